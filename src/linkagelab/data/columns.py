@@ -1,0 +1,115 @@
+"""One attribute, as learned from training rows: its values, and the code of each."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+MAX_CATEGORIES = 20_000
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+
+Name = str | int
+
+
+@dataclass(frozen=True)
+class Column:
+    """Codes run from 0 to `size - 1`; the code `size` stands for a missing or unseen value.
+
+    A nominal column has one code for each of its `levels`. A numeric column has one for each
+    bin: code i holds the numbers above `cuts[i - 1]`, up to and including `cuts[i]`. Where
+    each distinct number got a bin of its own, `levels` lists those numbers.
+    """
+
+    name: Name
+    numeric: bool
+    levels: tuple[Any, ...]
+    cuts: tuple[float, ...] = ()
+    has_missing: bool = False
+
+    @classmethod
+    def learn(cls, name: Name, cells: pd.Series, max_bins: int) -> Self:
+        """Numbers make a numeric column, unless their dtype is `category`; the rest is nominal."""
+        known = cells.dropna()
+        has_missing = len(known) < len(cells)
+        if pd.api.types.infer_dtype(known) in _NUMBERS:
+            values, counts = np.unique(known.to_numpy(float), return_counts=True)
+            return cls.from_counts(name, values, counts, max_bins, has_missing)
+        try:
+            levels = known.drop_duplicates().tolist()
+            frozenset(levels)
+        except TypeError as error:
+            raise TypeError(
+                f"Column {name!r}: each argument must be a string or a number ({error})"
+            ) from None
+        return cls.from_levels(name, levels, has_missing)
+
+    @classmethod
+    def from_levels(cls, name: Name, levels: list[Any], has_missing: bool) -> Self:
+        if len(levels) > MAX_CATEGORIES:
+            raise ValueError(
+                f"Column {name!r} has {len(levels):,} categories; the limit is "
+                f"{MAX_CATEGORIES:,}. Drop it if it identifies rows, or group its values."
+            )
+        ordered = sorted(levels, key=lambda level: (type(level).__name__, level))
+        return cls(name, False, tuple(ordered), has_missing=has_missing)
+
+    @classmethod
+    def from_counts(
+        cls, name: Name, values: np.ndarray, counts: np.ndarray, max_bins: int, has_missing: bool
+    ) -> Self:
+        """From sorted distinct numbers. Zeros and ones alone are a flag, which is nominal."""
+        levels = tuple(_plain(value) for value in values[: max_bins + 1].tolist())
+        if len(values) and set(levels) <= {0, 1}:
+            return cls(name, False, (0, 1), has_missing=has_missing)
+        last = np.arange(len(values) - 1)
+        if len(values) > max_bins:
+            levels = ()
+            quantiles = counts.sum() * np.arange(1, max_bins) / max_bins
+            last = np.unique(np.searchsorted(np.cumsum(counts), quantiles).clip(max=last[-1]))
+        finite = np.nan_to_num(values)
+        low, high = finite[last], finite[last + 1]
+        middle = low / 2 + high / 2
+        cuts = np.where(middle < high, middle, low)
+        return cls(name, True, levels, tuple(cuts.tolist()), has_missing)
+
+    @property
+    def size(self) -> int:
+        return len(self.cuts) + 1 if self.numeric else len(self.levels)
+
+    def numbers(self, cells: pd.Series | np.ndarray) -> np.ndarray:
+        """A numeric column's cells as floats, NaN where missing."""
+        try:
+            if isinstance(cells, pd.Series):
+                return cells.to_numpy(float, na_value=np.nan)
+            return cells.astype(float)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"Column {self.name!r} held numbers in training: {error}") from None
+
+    def encode(self, cells: pd.Series | np.ndarray) -> np.ndarray:
+        if self.numeric:
+            numbers = self.numbers(cells)
+            return np.where(np.isnan(numbers), self.size, np.searchsorted(self.cuts, numbers))
+        code_of = {level: code for code, level in enumerate(self.levels)}
+        positions, distinct = pd.factorize(cells)  # a missing cell is at position -1
+        return np.array([code_of.get(v, self.size) for v in distinct.tolist()] + [self.size])[
+            positions
+        ]
+
+    def label(self, first: int, last: int | None = None) -> str:
+        """The user's words for a code, or for a range of a numeric column's codes."""
+        last = first if last is None else last
+        if first == self.size:
+            return "(missing)"
+        if self.levels:
+            low, high = self.levels[first], self.levels[last]
+            return str(low) if first == last else f"{low} to {high}"
+        if first == 0:
+            return f"<= {self.cuts[last]:.6g}" if last < len(self.cuts) else "(present)"
+        if last == len(self.cuts):
+            return f"> {self.cuts[first - 1]:.6g}"
+        return f"({self.cuts[first - 1]:.6g}, {self.cuts[last]:.6g}]"
+
+
+def _plain(number: float) -> float:
+    return int(number) if abs(number) < 2**53 and number == int(number) else number

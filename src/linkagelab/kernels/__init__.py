@@ -1,0 +1,1 @@
+"""What all Numba kernels share: compilation, bit operations and random numbers."""

@@ -1,0 +1,56 @@
+"""Seeding, and a SplitMix64 generator for kernels whose whole state is one array element."""
+
+import math
+
+import numpy as np
+from sklearn.utils import check_random_state
+
+from linkagelab.kernels.jit import inline
+
+RandomState = int | np.random.RandomState | None
+
+
+def generator(random_state: RandomState) -> np.random.Generator:
+    """The NumPy generator for an estimator's `random_state`."""
+    return np.random.default_rng(
+        check_random_state(random_state).randint(2**32, size=4, dtype="u4")
+    )
+
+
+def kernel_state(source: np.random.Generator) -> np.ndarray:
+    """A state for the functions below."""
+    return source.integers(2**64, size=1, dtype=np.uint64)
+
+
+@inline
+def scramble(word: np.uint64) -> np.uint64:
+    """A bijective hash of one word."""
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@inline
+def random_word(rng: np.ndarray) -> np.uint64:
+    rng[0] += np.uint64(0x9E3779B97F4A7C15)
+    return scramble(rng[0])
+
+
+@inline
+def uniform(rng: np.ndarray) -> np.float64:
+    """A number in [0, 1)."""
+    return np.int64(random_word(rng) >> np.uint64(11)) * np.float64(2.0**-53)
+
+
+@inline
+def below(rng: np.ndarray, limit: int) -> int:
+    """An integer in [0, limit), for a limit under 2**32."""
+    return int(np.int64(((random_word(rng) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))
+
+
+@inline
+def geometric(rng: np.ndarray, log_failure: float) -> int:
+    """The failures before the first success, given the logarithm of a failure's probability."""
+    if log_failure == 0.0:
+        return 1 << 40
+    return int(min(math.log(1.0 - uniform(rng)) / log_failure, 2.0**40))
