@@ -1,0 +1,102 @@
+"""Rows and labels of the two-level problems."""
+
+from functools import reduce
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from linkagelab.problems.spec import MAX_ENUMERATED_BITS, Low, ProblemSpec
+
+CHUNK_BYTES = 1 << 18  # rows are labelled in pieces that stay in the CPU's cache
+
+
+class Problem:
+    """A generator of labelled rows. `blocks` holds each true block's columns, in its bit order."""
+
+    def __init__(self, spec: ProblemSpec) -> None:
+        self.spec = spec
+        self.n_bits = spec.n_bits
+        self.classes = np.arange(spec.n_classes)
+        self.blocks = _lay_out(spec)
+
+    def sample(
+        self, n_rows: int, rng: np.random.Generator, noisy: bool = True
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Uniform random rows of uint8, and their labels: the true ones unless `noisy`."""
+        n_cells = n_rows * self.n_bits
+        words = rng.integers(2**64, size=-(-n_cells // 64), dtype=np.uint64)
+        rows = np.unpackbits(words.view(np.uint8), count=n_cells).reshape(n_rows, self.n_bits)
+        labels = self.label(rows)
+        return rows, self._with_noise(labels, rng) if noisy else labels
+
+    def enumerate(self, rng: np.random.Generator | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Every row once, in counting order. Labels get their noise if `rng` is given."""
+        rows = all_patterns(self.n_bits)
+        labels = self.label(rows)
+        return rows, labels if rng is None else self._with_noise(labels, rng)
+
+    def label(self, rows: np.ndarray) -> np.ndarray:
+        """The true class of each row."""
+        rows = np.asarray(rows, np.uint8)
+        labels = np.empty(len(rows), np.int64)
+        blocks = list(zip(self.spec.lows, self.blocks, strict=True))
+        step = max(CHUNK_BYTES // self.n_bits, 4096)
+        for start in range(0, len(rows), step):
+            columns = rows[start : start + step].T
+            values = np.stack([_block_value(low, columns[list(block)]) for low, block in blocks])
+            labels[start : start + step] = _combine(self.spec, values)
+        return labels
+
+    def _with_noise(self, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        if self.spec.noise:
+            wrong = np.flatnonzero(rng.random(len(labels)) < self.spec.noise)
+            shift = rng.integers(1, len(self.classes), len(wrong))
+            labels[wrong] = (labels[wrong] + shift) % len(self.classes)
+        return labels
+
+
+def all_patterns(n_bits: int) -> np.ndarray:
+    """All rows of so many bits, the first column most significant."""
+    if n_bits > MAX_ENUMERATED_BITS:
+        raise ValueError(f"cannot list all rows of {n_bits} bits: at most {MAX_ENUMERATED_BITS}")
+    numbers = np.arange(2**n_bits, dtype=">u4").view(np.uint8).reshape(-1, 4)
+    return np.ascontiguousarray(np.unpackbits(numbers, axis=1)[:, 32 - n_bits :])
+
+
+def _lay_out(spec: ProblemSpec) -> list[tuple[int, ...]]:
+    columns = np.arange(spec.n_bits)
+    if spec.coding == "loose":  # every block's first bit, then every block's second, and so on
+        place_in_block = np.concatenate([np.arange(size) for size in spec.sizes])
+        columns = np.argsort(np.argsort(place_in_block, kind="stable"))
+    elif spec.coding == "shuffled":
+        columns = np.random.default_rng(spec.shuffle_seed).permutation(columns)
+    ends = pairwise(accumulate(spec.sizes, initial=0))
+    return [tuple(columns[start:stop].tolist()) for start, stop in ends]
+
+
+def _block_value(low: Low, bits: np.ndarray) -> np.ndarray:
+    if low == "position":
+        return reduce(np.maximum, (bit * (len(bits) - i) for i, bit in enumerate(bits)))
+    return reduce(np.bitwise_xor, bits)
+
+
+def _combine(spec: ProblemSpec, values: np.ndarray) -> np.ndarray:
+    match spec.high:
+        case "multiplexer":
+            k = spec.address_blocks
+            address = _number(values[:k] & 1, [2] * k)
+            return values[k:].take(address * len(address) + np.arange(len(address)))
+        case "decoder":
+            return _number(values, spec.bases)
+        case "count-ones":
+            return (values == 1).sum(axis=0, dtype=np.uint16)
+        case "parity":
+            return reduce(np.bitwise_xor, values) & 1
+
+
+def _number(digits: np.ndarray, bases: list[int]) -> np.ndarray:
+    number = np.zeros(digits.shape[1], np.int64)
+    for digit, base in zip(digits, bases, strict=True):
+        number *= base
+        number += digit
+    return number
