@@ -1,0 +1,110 @@
+"""A page that is written once and comes out both as Markdown and as self-contained HTML."""
+
+import re
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from linkagelab.report import style, text
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("linkagelab.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+_PARSER = MarkdownIt("commonmark", {"html": False})
+
+
+class Document:
+    """Every method takes plain text and escapes it, but for the `prose` of `paragraph`.
+
+    With `export`, `files` collects each figure as PNG and PDF, by its path beside the page.
+    """
+
+    def __init__(self, title: str, export: bool = False) -> None:
+        self.title = title
+        self.export = export
+        self.files: dict[str, bytes] = {}
+        self._markdown = [f"# {text.markdown(title)}"]
+        self._html: list[Markup] = []
+        self._contents: list[tuple[int, str, str]] = []
+        self._parts: Any = _TEMPLATES.get_template("parts.html").module
+
+    def heading(self, title: str, level: int = 2) -> None:
+        """Levels 2 and 3 appear in the page's table of contents."""
+        anchor = f"section-{len(self._contents) + 1}"
+        self._contents.append((level, anchor, title))
+        self._add(
+            f"{'#' * level} {text.markdown(title)}", self._parts.heading(level, anchor, title)
+        )
+
+    def paragraph(self, prose: str, *values: Any, **named: Any) -> None:
+        """Markdown of our own, whose {} fields are filled with the values as plain text."""
+        source = prose.format(
+            *map(_escaped, values), **{key: _escaped(value) for key, value in named.items()}
+        )
+        self._add(source, Markup(_PARSER.render(source)))
+
+    def bullets(self, items: Iterable[str]) -> None:
+        if items := list(items):
+            self.paragraph("\n".join(["- {}"] * len(items)), *items)
+
+    def code(self, listing: str) -> None:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", listing))])
+        self._add(f"{fence}text\n{listing.rstrip()}\n{fence}", self._parts.code(listing.rstrip()))
+
+    def table(self, table: pd.DataFrame, caption: str = "", fixed: Iterable[str] = ()) -> None:
+        """The columns named in `fixed` get a fixed-width font. The index is not shown."""
+        header, rows = [str(name) for name in table.columns], text.cells(table)
+        right = text.right_aligned(table)
+        lines = [
+            map(text.markdown, header),
+            ("--:" if flag else "---" for flag in right),
+            *(map(text.markdown, row) for row in rows),
+        ]
+        source = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        html = self._parts.table(header, rows, right, list(fixed), caption)
+        self._add(f"{text.markdown(caption)}\n\n{source}".lstrip(), html)
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        """`name` is the file's stem under figures/: unique, and never a user's raw text."""
+        image = style.png(figure)
+        if self.export:
+            self.files[f"figures/{name}.png"] = image
+            self.files[f"figures/{name}.pdf"] = style.pdf(figure)
+        summary = re.split(r"(?<=[a-z)])\. ", caption)[0]
+        source = f"![{text.markdown(summary)}](figures/{quote(name)}.png)"
+        share = round(100 * figure.get_figwidth() / style.WIDTH)
+        html = self._parts.figure(b64encode(image).decode(), summary, caption, share)
+        self._add(f"{source}\n\n{text.markdown(caption)}", html)
+
+    @contextmanager
+    def folded(self, summary: str) -> Iterator[None]:
+        """What is added within this block stays hidden until the reader opens it."""
+        opening = Markup("<details><summary>{}</summary>").format(text.one_line(summary))
+        self._add(opening, opening)
+        yield
+        self._add("</details>", Markup("</details>"))
+
+    def markdown(self) -> str:
+        return "\n\n".join(self._markdown) + "\n"
+
+    def html(self) -> str:
+        contents = [entry for entry in self._contents if entry[0] <= 3]
+        page = _TEMPLATES.get_template("page.html")
+        return page.render(title=self.title, contents=contents, parts=self._html)
+
+    def _add(self, markdown: str, html: Markup) -> None:
+        self._markdown.append(markdown)
+        self._html.append(html)
+
+
+def _escaped(value: Any) -> Any:
+    """Numbers stay numbers, so that a field can give their format."""
+    return value if pd.api.types.is_number(value) else text.markdown(value)
