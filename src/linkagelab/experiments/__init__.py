@@ -1,0 +1,1 @@
+"""Experiments: the config, the protocols that train learners, and their results."""
