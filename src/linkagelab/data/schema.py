@@ -1,0 +1,69 @@
+"""What training learned about a file's columns, so that later files are read the same way."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from linkagelab.data.layout import Sheet, listed, name_key
+from linkagelab.data.reading import FilePath, read_sheet
+from linkagelab.data.values import as_known, as_numbers, decimal_mark, require_numbers
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Plain data: `dataclasses.asdict` gives JSON, and `Schema(**data)` takes it back."""
+
+    columns: list[str]  # all of the file's, in order
+    target: str
+    levels: dict[str, list[str] | None]  # for the attributes and the target; None if numeric
+    decimal: str | None
+    coerced: list[str]  # declared numeric, so text in them is missing
+
+    @classmethod
+    def learn(cls, sheet: Sheet, X: pd.DataFrame, y: pd.Series, types: dict[str, str]) -> Self:
+        levels = {
+            str(name): None if cells.dtype.kind in "if" else sorted(cells.dropna().unique())
+            for name, cells in [*X.items(), (y.name, y)]
+        }
+        coerced = [name for name, kind in types.items() if kind == "numeric"]
+        return cls(list(sheet.columns), str(y.name), levels, decimal_mark(sheet), coerced)
+
+    @property
+    def attributes(self) -> list[str]:
+        return [name for name in self.levels if name != self.target]
+
+    def open(self, path: FilePath, needed: Collection[str]) -> Sheet:
+        """The file's columns under their training names: by name, or by place without a header."""
+        sheet = read_sheet(path, self.columns)
+        names = list(sheet.columns)
+        if sheet.headed:
+            trained = {name_key(name): name for name in self.columns if name not in sheet.columns}
+            known = set(self.columns)
+            names = [n if n in known else trained.pop(name_key(n), n) for n in names]
+        else:
+            names = [n for n in self.columns if len(names) == len(self.columns) or n != self.target]
+            if len(names) != len(sheet.columns):
+                raise ValueError(
+                    f"it has no header, and {len(sheet.columns):,} columns where the training "
+                    f"file had {len(self.columns):,}. Add a header row."
+                )
+            sheet.notes[:] = [note for note in sheet.notes if not note.startswith("No header")]
+            sheet.notes.append("No header row was found, so the columns are taken in order.")
+        columns = dict(zip(names, sheet.columns.values(), strict=True))
+        if absent := [name for name in needed if name not in columns]:
+            raise ValueError(f"it lacks {listed(absent)}. Its columns are {listed(columns)}.")
+        return replace(sheet, columns=columns, nominal=set())
+
+    def convert(self, sheet: Sheet, names: Collection[str]) -> pd.DataFrame:
+        decimal = decimal_mark(sheet) or self.decimal
+        columns = {}
+        for name in names:
+            if (levels := self.levels[name]) is not None:
+                columns[name] = as_known(sheet, name, levels)
+                continue
+            if name not in self.coerced:
+                require_numbers(sheet, name)
+            columns[name] = as_numbers(sheet, name, decimal)
+        return pd.DataFrame(columns, index=range(len(sheet.rows)))

@@ -1,0 +1,170 @@
+"""Gives a column of text its type: numbers, or categories with one spelling each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from linkagelab.data.cells import Cells
+from linkagelab.data.columns import MAX_CATEGORIES
+from linkagelab.data.layout import Sheet, counted, listed, name_key
+
+FEW_VALUES = 12  # up to this many distinct numbers or dates serve well as categories
+_CODE = r"^(0\d+|\d{16,})$"  # a number would lose its leading zeros or its last digits
+
+
+def decimal_mark(sheet: Sheet) -> str | None:
+    """The mark that the file's numbers show, for columns such as 1,234 that fit both."""
+    marks = set()
+    for cells in sheet.columns.values():
+        if not np.array_equal(cells.point, cells.comma, equal_nan=True):
+            used = (cells.counts() > 0) & ~cells.no_number
+            fitting = _fitting_marks(cells, used)
+            marks |= set(fitting) if len(fitting) == 1 else set()
+    return marks.pop() if len(marks) == 1 else None
+
+
+def _fitting_marks(cells: Cells, words: np.ndarray) -> dict[str, np.ndarray]:
+    readings = {".": cells.point, ",": cells.comma}
+    return {mark: read for mark, read in readings.items() if not np.isnan(read[words]).any()}
+
+
+def holds_numbers(sheet: Sheet, name: str) -> bool:
+    """A few words among many distinct numbers could be typos or codes: that is an error."""
+    cells = sheet.columns[name]
+    counts = cells.counts() * ~cells.no_number
+    numbers, text = (counts > 0) & cells.is_number, (counts > 0) & ~cells.is_number
+    if name in sheet.nominal or not numbers.any():
+        return False
+    whole = numbers & (cells.point == cells.comma)
+    if _has_codes(cells, whole):
+        return False
+    if text.any() and counts[text].sum() <= 0.25 * counts.sum():
+        if numbers.sum() > FEW_VALUES:
+            raise ValueError(
+                f"column {name!r} holds numbers, but {_first(sheet, name, text)}. Correct it, or "
+                "declare the column numeric (text is then missing) or nominal."
+            )
+        if counts[text].sum() == 1:
+            sheet.notes.append(f"{name!r} is read as categories: {_first(sheet, name, text)}.")
+    return not text.any()
+
+
+def require_numbers(sheet: Sheet, name: str) -> None:
+    cells = sheet.columns[name]
+    if (text := (cells.counts() > 0) & ~cells.no_number & ~cells.is_number).any():
+        raise ValueError(
+            f"column {name!r} held numbers in training, but {_first(sheet, name, text)}."
+        )
+
+
+def _has_codes(cells: Cells, whole: np.ndarray) -> bool:
+    lengths = pc.binary_length(cells.words).to_numpy()
+    suspects = whole & (lengths > 1) & ((lengths > 15) | (cells.point < 10.0 ** (lengths - 1)))
+    if not suspects.any():
+        return False
+    return pc.any(pc.match_substring_regex(cells.words.filter(suspects), _CODE)).as_py()
+
+
+def _first(sheet: Sheet, name: str, words: np.ndarray) -> str:
+    cells = sheet.columns[name]
+    row = int(words[cells.codes].argmax())
+    return f"row {sheet.rows[row]} has {cells.text(row)!r}"
+
+
+def as_numbers(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray:
+    """Integers if all are whole and present. Text becomes missing."""
+    cells = sheet.columns[name]
+    used = cells.counts() > 0
+    if (text := used & ~cells.is_number & ~cells.missing).any():
+        sheet.notes.append(
+            f"In the numeric column {name!r}, text in {counted(text[cells.codes].sum(), 'cell')} "
+            f"is read as missing: {_first(sheet, name, text)}."
+        )
+    used &= cells.is_number
+    readings = _fitting_marks(cells, used)
+    if not readings:
+        raise ValueError(
+            f"column {name!r} mixes decimal marks: "
+            f"{_first(sheet, name, used & np.isnan(cells.comma))} and "
+            f"{_first(sheet, name, used & np.isnan(cells.point))}. Use one of them."
+        )
+    if len(readings) == 2 and (unsure := used & (cells.point != cells.comma)).any():
+        decimal = decimal or _customary_mark(sheet, name, unsure)
+    numbers = readings.get(decimal or ".", next(iter(readings.values())))[cells.codes]
+    if (np.abs(numbers) < 2**53).all() and (numbers == np.rint(numbers)).all():
+        return numbers.astype(np.int64)
+    return numbers
+
+
+def _customary_mark(sheet: Sheet, name: str, unsure: np.ndarray) -> str:
+    cells = sheet.columns[name]
+    if "," not in cells.words[unsure.argmax()].as_py() or sheet.separator == ",":
+        return "."
+    if sheet.separator == ";":
+        return ","
+    raise ValueError(
+        f"in column {name!r}, {_first(sheet, name, unsure)}, and its comma could mark decimals or "
+        "thousands. Save the numbers with a decimal point and no thousands separator."
+    )
+
+
+def as_categories(sheet: Sheet, name: str, exact: bool) -> pd.api.extensions.ExtensionArray:
+    """Unless `exact`, spellings such as 'Yes', 'yes' and 'YES' become the most frequent one."""
+    cells = sheet.columns[name]
+    counts = cells.counts() * ~cells.missing
+    used = np.flatnonzero(counts)
+    words = pc.utf8_normalize(cells.words.take(used), "NFC").to_pylist()
+    if not exact and len(words) <= MAX_CATEGORIES:
+        by_frequency = [words[i] for i in np.lexsort((words, -counts[used]))] if words else []
+        if respelled := _respellings(by_frequency):
+            pairs = [f"{word!r} as {usual!r}" for word, usual in list(respelled.items())[:5]]
+            more = ", and more alike" if len(respelled) > 5 else ""
+            sheet.notes.append(f"In {name!r}, read {', '.join(pairs)}{more}.")
+            words = [respelled.get(word, word) for word in words]
+    spelled = np.full(len(counts), None, object)
+    spelled[used] = words
+    return pd.array(pa.array(spelled, pa.large_string()).take(cells.codes), dtype="str")
+
+
+def _respellings(words: Iterable[str]) -> dict[str, str]:
+    alike = defaultdict(list)
+    for word in dict.fromkeys(words):
+        alike[_word_key(word)].append(word)
+    return {word: same[0] for same in alike.values() for word in same[1:]}
+
+
+def _word_key(word: str) -> str:
+    """Case is kept where it can carry the meaning, as in the genotypes AA, Aa and aaBb."""
+    key = name_key(word).removesuffix(".") or word
+    if re.fullmatch(r"[+-]?[1-9]\d*\.0+|0\.0+", key):
+        return key.partition(".")[0]
+    letters = re.sub(r"[\W\d_]", "", key)
+    is_genotype = letters[::2] == letters[1::2] or len(set(letters)) == 1
+    if word.isascii() and (is_genotype or len(letters) < 3) and letters not in {"no", "ok", "k"}:
+        return " ".join(word.split()).removesuffix(".") or word
+    return key
+
+
+def as_known(sheet: Sheet, name: str, levels: Sequence[str]) -> pd.api.extensions.ExtensionArray:
+    """Categories in the spelling that training used; new ones stay as they are."""
+    cells = sheet.columns[name]
+    known = set(levels)
+    by_key = {_word_key(level): level for level in reversed(levels)}
+    folded = {name_key(level): level for level in levels}
+    if len(folded) == len(levels):
+        by_key = folded | by_key
+    used = np.flatnonzero(cells.counts())
+    spelled = np.full(len(cells.words), None, object)
+    for i, word in zip(used, cells.words.take(used).to_pylist(), strict=True):
+        if word in known:
+            spelled[i] = word
+        elif not cells.missing[i]:
+            spelled[i] = by_key.get(_word_key(word), word)
+    if new := sorted(set(spelled) - known - {None}):
+        sheet.notes.append(f"{name!r} has values not seen in training: {listed(new)}.")
+    return pd.array(pa.array(spelled, pa.large_string()).take(cells.codes), dtype="str")
