@@ -1,0 +1,1 @@
+"""Least-squares surrogates of the class: gESMC, and the interaction search."""

@@ -1,0 +1,82 @@
+"""Joint counts of sets of rows, from which both searches build their least-squares systems."""
+
+import numpy as np
+
+from linkagelab.kernels.bits import bit, popcount
+from linkagelab.kernels.jit import kernel
+
+VECTOR_WORDS = 32  # loops over a multiple of this many words have no scalar remainder
+
+
+def padded_words(rows: int) -> int:
+    """The words of a bitset over so many rows."""
+    return -(-rows // (64 * VECTOR_WORDS)) * VECTOR_WORDS
+
+
+def joint_cells(columns: list[np.ndarray], sizes: list[int]) -> np.ndarray:
+    """Each row's cell in the table of these columns, the first being the most significant."""
+    cells = columns[0].astype(np.int64)
+    for column, size in zip(columns[1:], sizes[1:], strict=True):
+        cells = cells * size + column
+    return cells
+
+
+@kernel
+def cell_bits(cells: np.ndarray, n_cells: int, slots: np.ndarray, n_words: int) -> np.ndarray:
+    """One bitset a cell, in which row i is bit `slots[i]`."""
+    bits = np.zeros((n_cells, n_words), np.uint64)
+    for i in range(len(cells)):
+        bits[cells[i], slots[i] >> 6] |= bit(slots[i])
+    return bits
+
+
+@kernel
+def joint_counts(left: np.ndarray, right: np.ndarray, parts: int) -> np.ndarray:
+    """The rows that each left bitset shares with each right one, in each equal part of them."""
+    width = left.shape[1] // parts
+    counts = np.zeros((parts, len(left), len(right)))
+    for part in range(parts):
+        for i in range(len(left)):
+            first = left[i, part * width : (part + 1) * width]
+            for j in range(len(right)):
+                second = right[j, part * width : (part + 1) * width]
+                shared = 0
+                for w in range(width):
+                    shared += popcount(first[w] & second[w])
+                counts[part, i, j] = shared
+    return counts
+
+
+@kernel
+def table_gains(
+    columns: np.ndarray, sizes: np.ndarray, tables: np.ndarray, residuals: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each set of columns, the squared error that its cell means remove, and its used cells.
+
+    `columns` is columns by rows, `tables` holds one set a row, `residuals` is targets by rows.
+    """
+    gains = np.zeros(len(tables))
+    used = np.zeros(len(tables))
+    cells = np.zeros(columns.shape[1], np.uint32)
+    for t in range(len(tables)):
+        n_cells = 1
+        for i in range(len(cells)):
+            cells[i] = 0
+        for j in tables[t]:
+            n_cells *= sizes[j]
+            size, column = np.uint32(sizes[j]), columns[j]
+            for i in range(len(cells)):
+                cells[i] = cells[i] * size + column[i]
+        counts = np.zeros(n_cells)
+        sums = np.zeros((len(residuals), n_cells))
+        for i in range(len(cells)):
+            counts[cells[i]] += 1
+        for target in range(len(residuals)):
+            for i in range(len(cells)):
+                sums[target, cells[i]] += residuals[target, i]
+        for cell in range(n_cells):
+            if counts[cell] > 0:
+                used[t] += 1
+                for target in range(len(residuals)):
+                    gains[t] += sums[target, cell] ** 2 / counts[cell]
+    return gains, used
