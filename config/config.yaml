@@ -46,11 +46,11 @@ learners:
   informed: {<<: *study, crossover: informed}
   ecga-10: {<<: *study, crossover: ecga, local_sample: 10, mcmc_steps: 0}
   ecga-50: {<<: *study, crossover: ecga, local_sample: 50, mcmc_steps: 0}
-  mutation-only-mu0.001: {<<: *study, mutation_rate: 0.001}
-  uniform-mu0.001: {<<: *study, crossover: uniform, mutation_rate: 0.001}
+  informed-niche: {<<: *study, crossover: informed, mutation: niche}
   informed-mu0.001: {<<: *study, crossover: informed, mutation_rate: 0.001}
   ecga-10-mu0.001: {<<: *study, crossover: ecga, local_sample: 10, mcmc_steps: 0, mutation_rate: 0.001}
   ecga-50-mu0.001: {<<: *study, crossover: ecga, local_sample: 50, mcmc_steps: 0, mutation_rate: 0.001}
+  boa-0-0: {<<: *study, crossover: boa, local_sample: 0, mcmc_steps: 0}
   boa-0-18: {<<: *study, crossover: boa, local_sample: 0, mcmc_steps: 18}
   boa-0-90: {<<: *study, crossover: boa, local_sample: 0, mcmc_steps: 90}
   boa-10-0: {<<: *study, crossover: boa, local_sample: 10, mcmc_steps: 0}
@@ -59,13 +59,13 @@ learners:
   boa-50-18: {<<: *study, crossover: boa, local_sample: 50, mcmc_steps: 18}
 
   # The gESMC study, and what its slides propose
-  gesmc: {type: gesmc}
+  gesmc: {type: gesmc, labels: ordinal}
   c45: {type: c45}
   svm: {type: svm}
-  gesmc-no-stop: {type: gesmc, stop_at_zero_error: false}
-  gesmc-merge3: {type: gesmc, max_merge: 3}
-  gesmc-annealed: {type: gesmc, temperature: 0.01}
-  gesmc-overlap: {type: gesmc, overlap: true}
+  gesmc-no-stop: {type: gesmc, labels: ordinal, zero_error_stop: false}
+  gesmc-merge3: {type: gesmc, labels: ordinal, max_merge: 3}
+  gesmc-annealed: {type: gesmc, labels: ordinal, annealing_steps: 40}
+  gesmc-overlap: {type: gesmc, labels: ordinal, overlap: true}
   linkage: {type: linkage}
 
   # Guided XCS. `blocks: true` hands over the problem's true blocks, to leave out discovery.
@@ -92,10 +92,13 @@ experiments:
     <<: *figure
     learners:
       [informed, mutation-only, uniform, ecga-10, ecga-50, informed-mu0.001,
-       mutation-only-mu0.001, uniform-mu0.001, ecga-10-mu0.001, ecga-50-mu0.001]
+       ecga-10-mu0.001, ecga-50-mu0.001]
   figure-4:
     <<: *figure
     learners: [informed, boa-0-18, boa-0-90, boa-10-0, boa-10-18, boa-50-0, boa-50-18]
+  xcs-remarks:
+    <<: *figure
+    learners: [informed, informed-niche, boa-0-0]
 
   method-diagram: {protocol: exhibit, part: gesmc-study}
   schema-mapping: {protocol: exhibit, part: gesmc-study}
@@ -113,7 +116,7 @@ experiments:
   mux6-groups:
     <<: *slides
     problems: [mux6-padded]
-    learners: [gesmc, gesmc-no-stop]
+    learners: [gesmc, gesmc-no-stop, gesmc-overlap]
 
   gesmc-proposals:
     protocol: cross-validation

@@ -68,6 +68,7 @@ class Section(Strict):
     """An experiment's place in the report."""
 
     title: str | None = None
+    description: str | None = None
     part: Literal["xcs-study", "gesmc-study", "extensions", "own"] = "own"
 
 

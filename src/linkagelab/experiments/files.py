@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,8 +14,7 @@ from typing import Any
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yields a temporary path to write, which becomes `path` only once it is whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{path.stem}.{uuid.uuid4().hex[:8]}{path.suffix}")
+    temporary = _beside(path)
     try:
         yield temporary
         with temporary.open("rb+") as written:
@@ -24,6 +24,18 @@ def atomic(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yields an empty folder to fill, which becomes `path` only once it is whole."""
+    temporary = _beside(path)
+    temporary.mkdir()
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        shutil.rmtree(temporary, ignore_errors=True)
+
+
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="")
@@ -31,8 +43,15 @@ def write_text(path: Path, text: str) -> None:
 
 def write_json(path: Path, value: Any) -> None:
     """Write plain data, dataclasses included."""
-    write_text(path, json.dumps(value, default=_fields, separators=(",", ":")))
+    write_text(path, json.dumps(value, default=_plain, separators=(",", ":")))
 
 
-def _fields(record: Any) -> dict[str, Any]:
+def _beside(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path.with_name(f".{path.stem}.{uuid.uuid4().hex[:8]}{path.suffix}")
+
+
+def _plain(record: Any) -> Any:
+    if hasattr(record, "tolist"):  # NumPy's numbers and arrays
+        return record.tolist()
     return {field.name: getattr(record, field.name) for field in dataclasses.fields(record)}

@@ -96,3 +96,12 @@ class Timing:
     seconds: float
     seconds_to_solve: float | None = None
     discovery_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The runs of one job."""
+
+    data: DataInfo
+    curves: list[Curve]
+    validations: list[Validation]

@@ -1,6 +1,9 @@
 """What a report is made from: each experiment's runs under their names in the config."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
 
 from linkagelab.experiments.config import Experiment, LearnerEntry, ProblemEntry
 from linkagelab.experiments.records import Curve, DataInfo, Timing, Validation
@@ -41,3 +44,14 @@ class Provenance:
     source_digest: str
     jobs: dict[str, int]  # the DAG: how many jobs each rule has,
     edges: list[tuple[str, str]]  # and which rule feeds which
+
+
+def read_results(summary: str, timings: str) -> tuple[Results, Timings]:
+    return (
+        _RESULTS.validate_json(Path(summary).read_bytes()),
+        _TIMINGS.validate_json(Path(timings).read_bytes()),
+    )
+
+
+_RESULTS = TypeAdapter(Results)
+_TIMINGS = TypeAdapter(Timings)

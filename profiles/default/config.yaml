@@ -1,0 +1,3 @@
+# Snakemake reads this on every call.
+rerun-incomplete: true  # after a kill, redo what was running
+scheduler: greedy       # the default solves an integer program before every job

@@ -1,0 +1,47 @@
+"""A list of values in a problem or learner makes one variant a value."""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+TEXT_KEYS = {"file", "target", "drop", "types", "test"}
+
+
+def variants(
+    name: str, entry: Mapping[str, Any], list_depths: Mapping[str, int]
+) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """Each variant's name, settings and swept values.
+
+    `list_depths` names the keys whose one value is a list (1) or a list of lists (2).
+    """
+    entry = {key: value if key in TEXT_KEYS else _typed(value) for key, value in entry.items()}
+    choices = {
+        key: value if _depth(value) > list_depths.get(key, 0) else [value]
+        for key, value in entry.items()
+    }
+    if empty := [key for key, values in choices.items() if not values]:
+        raise ValueError(f"{empty[0]}: an empty list sweeps nothing")
+    for values in itertools.product(*choices.values()):
+        settings = dict(zip(choices, values, strict=True))
+        swept = {key: value for key, value in settings.items() if len(choices[key]) > 1}
+        suffix = ", ".join(f"{key}={value}" for key, value in swept.items())
+        yield f"{name} ({suffix})" if swept else name, settings, swept
+
+
+def _depth(value: Any) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
+def _typed(value: Any) -> Any:
+    """YAML leaves `1e-3` as text, and `--config` leaves every nested value as text."""
+    if isinstance(value, list | tuple):
+        return [_typed(item) for item in value]
+    if isinstance(value, Mapping):
+        return {key: _typed(item) for key, item in value.items()}
+    if not isinstance(value, str):
+        return value
+    if NUMBER.fullmatch(value):
+        return int(value) if value.lstrip("+-").isdigit() else float(value)
+    return {"true": True, "false": False, "null": None}.get(value.lower(), value)

@@ -1,0 +1,23 @@
+def summary_job(wildcards):
+    return plan.summaries[wildcards.summary]
+
+
+rule aggregate:
+    input:
+        lambda wildcards: summary_job(wildcards).inputs,
+    output:
+        summary=RESULTS / "summaries/{summary}.json",
+        timings=RESULTS / "timings/{summary}.json",
+    log:
+        RESULTS / "logs/aggregate/{summary}.log",
+    benchmark:
+        RESULTS / "benchmarks/aggregate/{summary}.tsv"
+    localrule: True
+    resources:
+        **needs(summary_job),
+    params:
+        **parameters(summary_job),
+    message:
+        "aggregate: {params.label}"
+    shell:
+        PERFORM

@@ -1,0 +1,44 @@
+import sys
+from pathlib import Path
+
+from linkagelab.experiments.checks import check_entries
+from linkagelab.experiments.loading import load_config
+from linkagelab.experiments.plan import Plan
+
+try:
+    study = load_config(config)
+    if workflow.is_main_process:
+        check_entries(study, Path(".snakemake/checked.json"))
+    plan = Plan(study, published="config/published.yaml")
+except (ValueError, SyntaxError) as mistake:
+    raise WorkflowError(str(mistake)) from None
+
+RESULTS = study.results_dir
+REPORTS = study.reports_dir
+PERFORM = "{sys.executable:q} -m linkagelab.experiments.job {output:q} <<< {params.task:q} > {log:q}"
+
+
+wildcard_constraints:
+    key="[0-9a-f]{16}",
+    first=r"\d+",
+    last=r"\d+",
+    summary=r"[^/]+\.[0-9a-f]{16}",
+
+
+def parameters(job_of):
+    """A job's slice of the config, and its name for people.
+
+    The key in an output's name already covers all that matters, and a new name must rerun nothing.
+    Snakemake leaves a parameter that takes `output` out of its own comparison.
+    """
+    return {
+        "task": lambda wildcards, output: job_of(wildcards).task,
+        "label": lambda wildcards, output: job_of(wildcards).label,
+    }
+
+
+def needs(job_of):
+    return {
+        "mem_mb": lambda wildcards, attempt: job_of(wildcards).cost.mem_mb(attempt),
+        "runtime": lambda wildcards, attempt: job_of(wildcards).cost.runtime(attempt),
+    }

@@ -1,0 +1,25 @@
+def training_job(wildcards):
+    return plan.training(wildcards.key, int(wildcards.first), int(wildcards.last))
+
+
+rule train:
+    input:
+        lambda wildcards: ancient(training_job(wildcards).inputs),
+    output:
+        records=RESULTS / "runs/{key}/{first}-{last}.json",
+        timings=RESULTS / "timings/{key}/{first}-{last}.json",
+    log:
+        RESULTS / "logs/train/{key}/{first}-{last}.log",
+    benchmark:
+        RESULTS / "benchmarks/train/{key}/{first}-{last}.tsv"
+    group:
+        lambda wildcards: "short" if training_job(wildcards).cost.short else None
+    threads: lambda wildcards: training_job(wildcards).cost.threads
+    resources:
+        **needs(training_job),
+    params:
+        **parameters(training_job),
+    message:
+        "train: {params.label}"
+    shell:
+        PERFORM
