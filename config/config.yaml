@@ -59,13 +59,13 @@ learners:
   boa-50-18: {<<: *study, crossover: boa, local_sample: 50, mcmc_steps: 18}
 
   # The gESMC study, and what its slides propose
-  gesmc: {type: gesmc, labels: ordinal}
+  gesmc: {type: gesmc}
   c45: {type: c45}
   svm: {type: svm}
-  gesmc-no-stop: {type: gesmc, labels: ordinal, zero_error_stop: false}
-  gesmc-merge3: {type: gesmc, labels: ordinal, max_merge: 3}
-  gesmc-annealed: {type: gesmc, labels: ordinal, annealing_steps: 40}
-  gesmc-overlap: {type: gesmc, labels: ordinal, overlap: true}
+  gesmc-no-stop: {type: gesmc, zero_error_stop: false}
+  gesmc-merge3: {type: gesmc, max_merge: 3}
+  gesmc-annealed: {type: gesmc, annealing_steps: 40}
+  gesmc-overlap: {type: gesmc, overlap: true}
   linkage: {type: linkage}
 
   # Guided XCS. `blocks: true` hands over the problem's true blocks, to leave out discovery.

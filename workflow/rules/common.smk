@@ -15,7 +15,9 @@ except (ValueError, SyntaxError) as mistake:
 
 RESULTS = study.results_dir
 REPORTS = study.reports_dir
-PERFORM = "{sys.executable:q} -m linkagelab.experiments.job {output:q} <<< {params.task:q} > {log:q}"
+PERFORM = (
+    "{sys.executable:q} -m linkagelab.experiments.job {output:q} <<< {params.task:q} > {log:q}"
+)
 
 
 wildcard_constraints:

@@ -12,7 +12,7 @@ def stored_batches(folder: Path) -> list[range]:
 
 
 def cover(runs: int, stored: list[range], size: int) -> list[range]:
-    """Batches that hold runs 0 to `runs` - 1: stored ones, and in the gaps new ones up to `size`."""
+    """Batches that hold runs 0 to `runs` - 1: stored ones, and new ones of up to `size`."""
     batches: list[range] = []
     start = 0
     while start < runs:

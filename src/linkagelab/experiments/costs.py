@@ -67,7 +67,7 @@ def run_cost(
         steps, fits = experiment.steps, 1 if learner.type == "xcs" else REFITS
         table = table_cost(problem, 10_000 if learner.type == "xcs" else steps)
     else:
-        steps, fits = _number(learner, "steps", 200_000), experiment.folds + 1
+        steps, fits = int(_number(learner, "steps", 200_000)), experiment.folds + 1
         table = table_cost(problem, experiment.rows)
     if learner.type != "xcs":
         return replace(table.times(fits), threads=max(int(_number(learner, "n_jobs", 1)), 1))

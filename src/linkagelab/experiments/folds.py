@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from linkagelab.experiments.files import write_json
 from linkagelab.experiments.learners import make_learner
@@ -43,7 +44,7 @@ def run(
 
 def _final_model(model: Any, table: Table, scores: list[Fold], findings: str | None) -> Model:
     rows, labels = table.take(np.arange(table.n_train))
-    shown = describe(model.fit(rows, labels), table.info.columns)
+    shown = describe(model.fit(rows, pd.Series(labels)), table.info.columns)
     if findings is None:
         return shown
     found = import_module(findings).collect_findings(model, rows, labels, scores)

@@ -22,7 +22,9 @@ def make_learner(spec: dict[str, Any], seed: int, true_blocks: Groups | None, ro
 
 def _all_numbers(rows: Any) -> bool:
     frame = pd.DataFrame(rows)
-    return frame.select_dtypes(exclude="number").shape[1] == 0 and bool(frame.notna().all(axis=None))
+    return frame.select_dtypes(exclude="number").shape[1] == 0 and bool(
+        frame.notna().all(axis=None)
+    )
 
 
 def _behind_encoder(learner: Any) -> Any:

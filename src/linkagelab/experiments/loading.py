@@ -146,7 +146,9 @@ def _design(
 ) -> Design:
     where = f"experiments.{name}"
     if not FILE_NAME.fullmatch(name):
-        raise ConfigError(where, "this names files, so use letters, digits, . _ + and single hyphens")
+        raise ConfigError(
+            where, "this names files, so use letters, digits, . _ + and single hyphens"
+        )
     if "protocol" not in mapping(entry, where):
         raise ConfigError(f"{where}.protocol", f"is required, but the keys are {', '.join(entry)}")
     if str(entry["protocol"]) not in PROTOCOLS:
@@ -175,7 +177,9 @@ def _members(
 
 def _check_data(design: Design) -> None:
     """Files must exist, and a learner that is told the true blocks needs a problem with some."""
-    informed = [e.family for e in design.learners.values() if e.spec.parameters.get("blocks") is True]
+    informed = [
+        e.family for e in design.learners.values() if e.spec.parameters.get("blocks") is True
+    ]
     for entry in design.problems.values():
         spec = entry.spec
         if isinstance(spec, FileSpec):

@@ -74,7 +74,7 @@ def _foreign_text(model: Any, columns: Sequence[Any]) -> str:
         from sklearn.tree import export_text
 
         return export_text(model, feature_names=names, max_depth=MAX_LINES)
-    if np.ndim(getattr(model, "coef_", None)) == 2:
+    if np.ndim(getattr(model, "coef_", 0)) == 2:
         heading, numbers = "Coefficients", model.coef_
     elif hasattr(model, "feature_importances_"):
         heading, numbers = "Importances", [model.feature_importances_]

@@ -41,7 +41,9 @@ class Plan:
     @property
     def stored_files(self) -> list[str]:
         """All that lies behind the report, which a fresh clone must build too."""
-        runs = (self._batch("runs", key, b) for key, batches in self.batches.items() for b in batches)
+        runs = (
+            self._batch("runs", key, b) for key, batches in self.batches.items() for b in batches
+        )
         return [*runs, *self.report.inputs]
 
     def training(self, key: str, first: int, last: int) -> Job:
@@ -88,7 +90,9 @@ class Plan:
                 runs.count = max(runs.count, experiment.runs)
         return keys
 
-    def _add_dataset(self, name: str, origin: Origin, experiment: CrossValidation) -> tuple[Task, str]:
+    def _add_dataset(
+        self, name: str, origin: Origin, experiment: CrossValidation
+    ) -> tuple[Task, str]:
         task = tasks.dataset_task(origin, experiment.rows, self.config.seed)
         cost = costs.table_cost(origin.spec, experiment.rows)
         self.datasets.setdefault(task.key, Job(name, task.text(), cost=cost))
@@ -136,7 +140,9 @@ class Plan:
         }
         task = Task(Needs(("linkagelab.render",), (published,)), arguments)
         checkpoints = sum(
-            runs.count * runs.task.arguments.get("steps", 1) // runs.task.arguments.get("test_every", 1)
+            runs.count
+            * runs.task.arguments.get("steps", 1)
+            // runs.task.arguments.get("test_every", 1)
             for runs in self.runs.values()
         )
         cost = costs.report_cost(checkpoints, len(pairs))

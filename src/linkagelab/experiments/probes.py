@@ -62,7 +62,11 @@ def _takes_any_keyword(function: Any) -> bool:
 def _schema(learner: type) -> type[BaseModel]:
     """The constructor's parameters. Only our own type hints are known to be checkable."""
     ours = learner.__module__.startswith("linkagelab.")
-    hints = typing.get_type_hints(inspect.getattr_static(learner, "__init__"), include_extras=True) if ours else {}
+    hints = (
+        typing.get_type_hints(inspect.getattr_static(learner, "__init__"), include_extras=True)
+        if ours
+        else {}
+    )
     fields: dict[str, Any] = {
         name: (hints.get(name, Any), None) for name in inspect.signature(learner).parameters
     }

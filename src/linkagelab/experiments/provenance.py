@@ -36,7 +36,12 @@ def record(config: Config, datasets: int, trainings: int) -> dict[str, Any]:
 
 def _as_yaml(config: Config) -> str:
     """A config that makes the same runs, with its sweeps spelled out."""
-    document: dict[str, Any] = {"seed": config.seed, "problems": {}, "learners": {}, "experiments": {}}
+    document: dict[str, Any] = {
+        "seed": config.seed,
+        "problems": {},
+        "learners": {},
+        "experiments": {},
+    }
     for design in config.designs:
         experiment = design.experiment.model_dump(exclude_none=True)
         for section, entries in (("problems", design.problems), ("learners", design.learners)):
@@ -45,11 +50,20 @@ def _as_yaml(config: Config) -> str:
                 experiment[section] = list(entries)
         document["experiments"][design.name] = experiment
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-    return yaml.dump(document, Dumper=dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100)
+    return yaml.dump(
+        document,
+        Dumper=dumper,
+        sort_keys=False,
+        default_flow_style=None,
+        allow_unicode=True,
+        width=100,
+    )
 
 
 def _flat(spec: Any) -> dict[str, Any]:
     """The entry as a user writes it: a list that is one value stands inside another list."""
     entry = spec.model_dump(mode="json", exclude_defaults=True)
     own = entry.pop("parameters", {}) | entry.pop("arguments", {})
-    return entry | {key: [value] if isinstance(value, list) else value for key, value in own.items()}
+    return entry | {
+        key: [value] if isinstance(value, list) else value for key, value in own.items()
+    }

@@ -67,7 +67,9 @@ class Origin:
     def needs(self) -> Needs:
         package = "linkagelab.experiments.origins"
         if isinstance(self.spec, FileSpec):
-            return Needs((f"{package}.file",), tuple(filter(None, (self.spec.file, self.spec.test))))
+            return Needs(
+                (f"{package}.file",), tuple(filter(None, (self.spec.file, self.spec.test)))
+            )
         if isinstance(self.spec, FunctionSpec):
             texts = (value for value in self.spec.arguments.values() if isinstance(value, str))
             modules = (f"{package}.function", module_of(self.spec.function))
@@ -75,7 +77,7 @@ class Origin:
         return Needs((f"{package}.generated",))
 
     def seed(self, base: int, purpose: int | str) -> int:
-        """The seed of a run. No name enters it, nor the learner: all learners meet the same rows."""
+        """The seed of a run. No name enters it, nor the learner: all meet the same rows."""
         identity = None if isinstance(self.spec, FileSpec) else self.settings
         return int(key_of(base, identity, purpose)[:8], 16)
 

@@ -30,11 +30,12 @@ def cross_validate(
     learner: Any, rows: pd.DataFrame, labels: Any, splits: Iterable[Split]
 ) -> Iterator[Fold]:
     """Fit a copy of the learner on each split, and score it on the rows held out."""
-    labels = np.asarray(labels)
+    labels = pd.Series(labels)  # keeps the order of an ordered categorical
     for train, test in splits:
-        model = clone(learner).fit(rows.iloc[train], labels[train])
-        right = np.asarray(model.predict(rows.iloc[test])) == labels[test]
-        classes = pd.factorize(labels[test])[0]
+        model = clone(learner).fit(rows.iloc[train], labels.iloc[train])
+        truth = np.asarray(labels.iloc[test])
+        right = np.asarray(model.predict(rows.iloc[test])) == truth
+        classes = pd.factorize(truth)[0]
         yield Fold(
             n_train=len(train),
             n_test=len(test),

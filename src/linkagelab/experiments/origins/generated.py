@@ -21,7 +21,8 @@ def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> Table:
     else:
         rows, labels = problem.sample(n_rows or DEFAULT_ROWS, rng)
     info = _info(problem, len(labels))
-    return Table(info, pd.DataFrame(rows, columns=info.columns), labels)
+    numbers = pd.Categorical(labels, ordered=True)  # gESMC then fits one surrogate, as its study
+    return Table(info, pd.DataFrame(rows, columns=info.columns), numbers)
 
 
 def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:
@@ -29,7 +30,9 @@ def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:
     problem = Problem(ProblemSpec(**spec))
     training, testing = np.random.default_rng(seed).spawn(2)
     test = problem.sample(test_size, testing, noisy=False)
-    return Stream(_info(problem, None), problem.classes, partial(problem.sample, rng=training), test)
+    return Stream(
+        _info(problem, None), problem.classes, partial(problem.sample, rng=training), test
+    )
 
 
 def _info(problem: Problem, n_rows: int | None) -> DataInfo:

@@ -30,7 +30,7 @@ class Table:
 
     info: DataInfo
     rows: pd.DataFrame
-    labels: np.ndarray
+    labels: np.ndarray | pd.Categorical
     n_test: int = 0
 
     @property
@@ -50,7 +50,9 @@ class Table:
         train, test = self.splits(HELD_OUT_FOLDS, seed)[0]
         rng = np.random.default_rng(seed)
         classes = pd.unique(self.labels[train])
-        return Stream(self.info, classes, lambda n: self.take(rng.choice(train, n)), self.take(test))
+        return Stream(
+            self.info, classes, lambda n: self.take(rng.choice(train, n)), self.take(test)
+        )
 
 
 def class_names(labels: np.ndarray) -> list[str]:
