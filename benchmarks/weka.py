@@ -1,0 +1,61 @@
+"""Runs Weka's J48 on given folds. Needs Debian's `weka` and a JDK."""
+
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from linkagelab.data.encoding import Encoder
+
+WEKA = Path("/usr/share/java/weka.jar")
+
+
+class Fold(NamedTuple):
+    X: pd.DataFrame
+    y: np.ndarray
+    X_test: pd.DataFrame
+    y_test: np.ndarray
+
+
+class J48(NamedTuple):
+    seconds: float  # CPU time of the quickest fit, without reading files or starting Java
+    nodes: int
+    leaves: int
+    probabilities: np.ndarray  # of the training rows' sorted classes
+
+
+def j48(folds: Sequence[Fold], repeats: int = 1) -> list[J48]:
+    """Each attribute is declared with the values that its training rows have, sorted."""
+    with TemporaryDirectory() as folder:
+        files = []
+        for fold in folds:
+            encoder = Encoder.learn(fold.X, max_bins=2)
+            classes, labels = np.unique(fold.y, return_inverse=True)
+            for rows, known in [(fold.X, labels), (fold.X_test, np.nan)]:
+                files.append(Path(folder, f"{len(files)}.arff"))
+                files[-1].write_text(_arff(encoder, rows, known, len(classes)))
+        program = Path(__file__).with_name("J48Folds.java")
+        command = ["java", "-XX:+UseSerialGC", "-cp", WEKA, program, str(repeats), *files]
+        output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    results = []
+    for fold, line in zip(folds, output.splitlines(), strict=True):
+        seconds, nodes, leaves, *shares = map(float, line.split())
+        probabilities = np.reshape(shares, (len(fold.X_test), -1))
+        results.append(J48(seconds, int(nodes), int(leaves), probabilities))
+    return results
+
+
+def _arff(encoder: Encoder, rows: pd.DataFrame, labels: np.ndarray | float, classes: int) -> str:
+    kinds = ["real" if column.numeric else _values(column.size) for column in encoder.columns]
+    header = [f"@attribute a{j} {kind}" for j, kind in enumerate([*kinds, _values(classes)])]
+    table = pd.DataFrame(encoder.values(rows)).assign(label=labels * 1.0)
+    data = table.to_csv(header=False, index=False, na_rep="?")
+    return "\n".join(["@relation fold", *header, "@data", data])
+
+
+def _values(count: int) -> str:
+    return "{" + ",".join(f"{code}.0" for code in range(max(count, 1))) + "}"

@@ -1,0 +1,111 @@
+"""C4.5 (Quinlan, 1993), with the details and defaults of Weka's J48."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Self
+
+import numpy as np
+from annotated_types import Interval
+from sklearn.utils.validation import check_is_fitted
+
+from linkagelab.baselines.building import build_tree
+from linkagelab.baselines.tree import (
+    ATTRIBUTE,
+    CUT,
+    LEAF,
+    MISSING,
+    NOMINAL,
+    TOLERANCE,
+    Sample,
+    probabilities,
+)
+from linkagelab.data.classifier import TableClassifier
+from linkagelab.data.encoding import Table
+
+
+class C45Classifier(TableClassifier):
+    """A decision tree with gain ratio, multiway splits and pessimistic pruning.
+
+    A lower `confidence` prunes more. A test needs two branches of `min_leaf` rows or more.
+    After `fit`: `n_nodes_`, `n_leaves_`, `attributes_used_`, and `describe()` for the tree.
+    """
+
+    def __init__(
+        self,
+        confidence: Annotated[float, Interval(gt=0, le=0.5)] = 0.25,
+        min_leaf: Annotated[int, Interval(ge=1)] = 2,
+    ) -> None:
+        self.confidence = confidence
+        self.min_leaf = min_leaf
+
+    def fit(self, X: Any, y: Any) -> Self:
+        if not 0 < self.confidence <= 0.5:
+            raise ValueError(f"confidence must lie in (0, 0.5], not {self.confidence!r}")
+        if not self.min_leaf >= 1:
+            raise ValueError(f"min_leaf must be at least 1, not {self.min_leaf!r}")
+        table, labels = self._start_fit(X, y, max_bins=2)  # the bins go unused: cuts are exact
+        sample = self._sample(table, labels)
+        self.tree_ = build_tree(sample, float(self.min_leaf), float(self.confidence))
+        attributes, cuts = self.tree_.nodes[:, ATTRIBUTE], self.tree_.nodes[:, CUT]
+        is_cut = (attributes != LEAF) & (cuts != NOMINAL)
+        self.thresholds_ = np.full(len(cuts), np.nan)
+        self.thresholds_[is_cut] = sample.numbers[sample.starts[attributes[is_cut]] + cuts[is_cut]]
+        self.n_nodes_ = self.model_size_ = len(attributes)
+        self.n_leaves_ = int((attributes == LEAF).sum())
+        self.attributes_used_ = [self.encoder_.names[j] for j in np.unique(attributes) if j != LEAF]
+        return self
+
+    def _sample(self, table: Table, labels: np.ndarray) -> Sample:
+        sizes = self.encoder_.sizes.copy()
+        codes = self.encoder_.codes(table).T.astype(np.int32, order="C")
+        codes[codes == sizes[:, None]] = MISSING
+        numeric = np.array([column.numeric for column in self.encoder_.columns])
+        numbers = [np.empty(0)]
+        for j in np.flatnonzero(numeric):
+            cells = table[:, j] if isinstance(table, np.ndarray) else table.iloc[:, j]
+            values = self.encoder_.columns[j].numbers(cells)
+            known = ~np.isnan(values)
+            distinct, codes[j, known] = np.unique(values[known], return_inverse=True)
+            numbers.append(distinct)
+            sizes[j] = len(distinct)
+        starts = np.cumsum(sizes * numeric) - sizes * numeric
+        labels = labels.astype(np.int32)
+        return Sample(codes, labels, len(self.classes_), sizes, numeric, np.hstack(numbers), starts)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The class shares of each row's leaf; of several, where a tested value is missing."""
+        table = self._checked(X)
+        values = np.ascontiguousarray(self.encoder_.values(table))
+        return probabilities(self.tree_, self.thresholds_, values)
+
+    def describe(self) -> str:
+        """The tree, a branch a line. A leaf shows its class and (training rows/errors)."""
+        check_is_fitted(self)
+        return "\n".join(self._lines()) or self._leaf(0, 0)
+
+    def _lines(self) -> Iterator[str]:
+        pending = self._branches(0, depth=0)
+        while pending:
+            depth, test, parent, node = pending.pop()
+            branches = self._branches(node, depth + 1)
+            yield "|   " * depth + test + ("" if branches else f": {self._leaf(node, parent)}")
+            pending += branches
+
+    def _branches(self, node: int, depth: int) -> list[tuple[int, str, int, int]]:
+        """The node's branches, last first."""
+        attribute, cut, first, branches = self.tree_.nodes[node].tolist()
+        if attribute == LEAF:
+            return []
+        column = self.encoder_.columns[attribute]
+        name = column.name if isinstance(column.name, str) else f"x{column.name}"
+        if cut == NOMINAL:
+            tests = [f"{name} = {column.label(code)}" for code in range(branches)]
+        else:
+            tests = [f"{name} {sign} {self.thresholds_[node]:.15g}" for sign in ("<=", ">")]
+        return [(depth, test, node, first + i) for i, test in enumerate(tests)][::-1]
+
+    def _leaf(self, node: int, parent: int) -> str:
+        counts = self.tree_.counts[node]
+        label = self.classes_[self.tree_.counts[node if counts.sum() > TOLERANCE else parent].argmax()]
+        errors = counts.sum() - counts.max()
+        shown = [counts.sum(), errors] if errors > TOLERANCE else [counts.sum()]
+        return f"{label} ({'/'.join(f'{round(weight, 2):.12g}' for weight in shown)})"
