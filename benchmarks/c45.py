@@ -54,4 +54,8 @@ def _compare(name: str, X: pd.DataFrame, y: pd.Series, folds: int) -> tuple[Row,
         same_size += model.n_nodes_ == peer.nodes
     note = f"accuracy {ours:.2f}% and {theirs:.2f}%; same size in {same_size:.0f} of {folds} folds"
     peer_seconds = sum(peer.seconds for peer in peers)
-    return Row(name, 1e3 * seconds / folds, "ms", "J48", 1e3 * peer_seconds / folds, note), ours, theirs
+    return (
+        Row(name, 1e3 * seconds / folds, "ms", "J48", 1e3 * peer_seconds / folds, note),
+        ours,
+        theirs,
+    )

@@ -105,7 +105,9 @@ class C45Classifier(TableClassifier):
 
     def _leaf(self, node: int, parent: int) -> str:
         counts = self.tree_.counts[node]
-        label = self.classes_[self.tree_.counts[node if counts.sum() > TOLERANCE else parent].argmax()]
+        label = self.classes_[
+            self.tree_.counts[node if counts.sum() > TOLERANCE else parent].argmax()
+        ]
         errors = counts.sum() - counts.max()
         shown = [counts.sum(), errors] if errors > TOLERANCE else [counts.sum()]
         return f"{label} ({'/'.join(f'{round(weight, 2):.12g}' for weight in shown)})"

@@ -100,7 +100,9 @@ def _gain(bits_saved: float, weight: float) -> float:
 
 
 @inline
-def _ratio(gain: float, branch_xlogx: float, known: float, weight: float, logs: np.ndarray) -> float:
+def _ratio(
+    gain: float, branch_xlogx: float, known: float, weight: float, logs: np.ndarray
+) -> float:
     """Rows without a value count as one more branch."""
     bits = _xlogx(weight, logs) - branch_xlogx - _xlogx(weight - known, logs)
     return gain * weight / bits if bits > TOLERANCE else 0.0

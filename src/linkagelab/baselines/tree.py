@@ -138,7 +138,10 @@ def probabilities(tree: Tree, thresholds: np.ndarray, values: np.ndarray) -> np.
                 if np.isnan(value):
                     for child in range(first, first + nodes[node, BRANCHES]):
                         if totals[child] > TOLERANCE:
-                            pending[top], weights[top] = child, weight * totals[child] / totals[node]
+                            pending[top], weights[top] = (
+                                child,
+                                weight * totals[child] / totals[node],
+                            )
                             top += 1
                     weight = 0.0
                     break

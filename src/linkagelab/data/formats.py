@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import arff
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
 import python_calamine
+from bs4 import UnicodeDammit
 
 from linkagelab.data.cells import MISSING, Cells, as_words, to_cells
 
@@ -77,11 +77,11 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10, preemptive_behaviour=False
-    ).best()
-    if match is None or not (text := str(match)).strip():
-        raise ValueError("it holds no text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if not text.strip():
+        raise ValueError("the file is empty.")
+    if text.count("\0", 0, 1000) > 10 or text.startswith(("PK\x03\x04", "PAR1", "\x1f")):
+        raise ValueError("it is not text. Give it its format's extension, or save it as CSV.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
