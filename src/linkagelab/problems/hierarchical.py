@@ -39,13 +39,16 @@ class Problem:
         """The true class of each row."""
         rows = np.asarray(rows, np.uint8)
         labels = np.empty(len(rows), np.int64)
-        blocks = list(zip(self.spec.lows, self.blocks, strict=True))
         step = max(CHUNK_BYTES // self.n_bits, 4096)
         for start in range(0, len(rows), step):
-            columns = rows[start : start + step].T
-            values = np.stack([_block_value(low, columns[list(block)]) for low, block in blocks])
-            labels[start : start + step] = _combine(self.spec, values)
+            chunk = slice(start, start + step)
+            labels[chunk] = _combine(self.spec, self.block_values(rows[chunk]))
         return labels
+
+    def block_values(self, rows: np.ndarray) -> np.ndarray:
+        """The lower level's output, blocks by rows."""
+        blocks = zip(self.spec.lows, self.blocks, strict=True)
+        return np.stack([_block_value(low, rows.T[list(block)]) for low, block in blocks])
 
     def _with_noise(self, labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         if self.spec.noise:

@@ -19,6 +19,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("linkagelab.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _PARSER = MarkdownIt("commonmark", {"html": False})
+MARKDOWN_LINES, HTML_LINES = 20, 2000
 
 
 class Document:
@@ -55,9 +56,15 @@ class Document:
         if items := list(items):
             self.paragraph("\n".join(["- {}"] * len(items)), *items)
 
-    def code(self, listing: str) -> None:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", listing))])
-        self._add(f"{fence}text\n{listing.rstrip()}\n{fence}", self._parts.code(listing.rstrip()))
+    def code(self, listing: str, whole: bool = False) -> None:
+        """Unless `whole`, a long listing is cut short: sooner in Markdown, which cannot scroll."""
+        brief, full = (
+            listing.rstrip() if whole else _first_lines(listing, limit)
+            for limit in (MARKDOWN_LINES, HTML_LINES)
+        )
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", brief))])
+        html = self._parts.code(full)
+        self._add(f"{fence}text\n{brief}\n{fence}", html)
 
     def table(self, table: pd.DataFrame, caption: str = "", fixed: Iterable[str] = ()) -> None:
         """The columns named in `fixed` get a fixed-width font. The index is not shown."""
@@ -92,6 +99,18 @@ class Document:
         yield
         self._add("</details>", Markup("</details>"))
 
+    @contextmanager
+    def html_only(self) -> Iterator[None]:
+        """For what varies between reruns, such as seconds, as the Markdown must not."""
+        length = len(self._markdown)
+        yield
+        del self._markdown[length:]
+
+    def save_table(self, name: str, table: pd.DataFrame) -> None:
+        """Add a table to `files`, as CSV and LaTeX."""
+        self.files[f"tables/{name}.csv"] = text.csv(table).encode()
+        self.files[f"tables/{name}.tex"] = text.tabular(table).encode()
+
     def markdown(self) -> str:
         return "\n\n".join(self._markdown) + "\n"
 
@@ -108,3 +127,10 @@ class Document:
 def _escaped(value: Any) -> Any:
     """Numbers stay numbers, so that a field can give their format."""
     return value if pd.api.types.is_number(value) else text.markdown(value)
+
+
+def _first_lines(listing: str, limit: int) -> str:
+    lines = listing.rstrip().splitlines()
+    if len(lines) > limit + 1:
+        lines[limit:] = [f"... and {len(lines) - limit:,} more lines"]
+    return "\n".join(lines)

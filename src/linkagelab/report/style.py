@@ -1,13 +1,19 @@
 """The look of every figure. Importing this module applies it."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
 from typing import Any, NamedTuple
 
 import seaborn as sns
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from PIL import Image
+
+from linkagelab.report import text
 
 WIDTH = 7.2  # inches: a journal's two columns
 DPI = 170
@@ -34,7 +40,7 @@ sns.set_theme(
         "legend.fontsize": 8,
         "legend.frameon": False,
         "pdf.fonttype": 42,
-        "text.parse_math": False,  # so a logarithmic axis needs a formatter of its own
+        "text.parse_math": False,  # hence `label_logarithmic`
         "xtick.labelsize": 7.5,
         "ytick.labelsize": 7.5,
     },
@@ -46,14 +52,17 @@ class Look(NamedTuple):
     linestyle: Any
 
 
-def looks(figures: Iterable[Sequence[str]]) -> dict[str, Look]:
+Looks = dict[str, Look]
+
+
+def looks(figures: Iterable[Sequence[str]]) -> Looks:
     """One look per learner, given the learners of each figure.
 
     Learners that meet in a figure differ in colour while colours last. Those that share a
     colour differ in their dashes.
     """
     figures = list(figures)
-    chosen: dict[str, Look] = {}
+    chosen: Looks = {}
     for name in dict.fromkeys(name for learners in figures for name in learners):
         peers = {peer for learners in figures if name in learners for peer in learners}
         near = [look.color for peer, look in chosen.items() if peer in peers]
@@ -66,6 +75,30 @@ def looks(figures: Iterable[Sequence[str]]) -> dict[str, Look]:
 def new_figure(height: float, width: float = WIDTH) -> Figure:
     """An empty figure, in inches. Add axes with its `subplots`; it needs no closing."""
     return Figure((width, height), dpi=DPI, layout="constrained")
+
+
+def add_legend(
+    figure: Figure, learners: Iterable[str], looks: Looks, markers: Sequence[str] = ()
+) -> None:
+    """A key below the panels, of lines or else of `markers`. The figure grows to hold it."""
+    names = list(learners)
+    handles = [Line2D([], [], **looks[name]._asdict()) for name in names]
+    for handle, marker in zip(handles, markers, strict=False):
+        handle.set(marker=marker, linestyle="none")
+    labels = [text.label(name, 60) for name in names]
+    room = int(figure.get_figwidth() / (0.55 + 0.062 * max(map(len, labels))))
+    rows = math.ceil(len(names) / max(room, 1))
+    columns = math.ceil(len(names) / rows)
+    figure.set_figheight(figure.get_figheight() + 0.17 * (rows - 1))
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.4)
+
+
+def label_logarithmic(axis: Axis, write: Callable[[float], str]) -> None:
+    """Plain numbers on a logarithmic axis: denser where it spans few powers of ten."""
+    low, high = sorted(axis.get_view_interval())
+    axis.set_major_locator(LogLocator(subs=(1, 3) if high < 300 * low else (1,)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: write(value)))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def png(figure: Figure) -> bytes:

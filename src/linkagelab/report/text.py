@@ -77,7 +77,7 @@ def cells(table: pd.DataFrame) -> list[list[str]]:
 
 def right_aligned(table: pd.DataFrame) -> list[bool]:
     """Which columns mostly hold numbers, as such or as text like "3.2 ± 0.1" or "350k"."""
-    number = re.compile(r"(over |< ?)?-?\d[\d,.e-]*( ± [\d.]+)?[%kM]?|")
+    number = re.compile(r"(< ?)?-?\d[\d,.e-]*( ± [\d.]+)?[%kM]?|unsolved|inf|")
     columns = zip(*cells(table), strict=True) if len(table) else [["-"]] * table.shape[1]
     return [2 * sum(bool(number.fullmatch(c)) for c in column) > len(column) for column in columns]
 
@@ -85,4 +85,4 @@ def right_aligned(table: pd.DataFrame) -> list[bool]:
 def _cell(value: Any) -> str:
     if pd.isna(value) is True:
         return ""
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value)

@@ -1,0 +1,1 @@
+"""What the two studies print and state, judged against our results."""

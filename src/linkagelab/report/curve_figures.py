@@ -1,0 +1,168 @@
+"""Figures of learning-curve experiments."""
+
+import math
+from collections.abc import Callable, Iterable
+
+import numpy as np
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from linkagelab.experiments import aggregate, wording
+from linkagelab.experiments.records import DataInfo
+from linkagelab.experiments.results import Results, Series
+from linkagelab.report import style, text
+from linkagelab.report.style import Looks
+
+CROWDED = 7  # curves in one panel
+SNAPSHOTS = (0.04, 0.15, 0.35, 1.0)  # when links are shown, as shares of a run
+
+
+def learning_curves(results: Results, looks: Looks, race: bool) -> Figure:
+    """Accuracy beside the population's size or, in a `race`, beside each run's steps to 99%."""
+    panels = _panels(results)
+    has_rules = any(series.curves[0].checkpoints[-1].rules for series in results.series)
+    figure = style.new_figure(0.45 + 2.2 * len(panels))
+    grid = figure.subplots(len(panels), 2, squeeze=False)
+    for (title, members), (left, right) in zip(panels.items(), grid, strict=True):
+        _bands(left, members, "accuracy", looks)
+        left.set(ylabel="Test accuracy (%)")
+        left.set_title(title, loc="left")
+        left.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}"))
+        if race or not has_rules:
+            _finishes(right, members, looks)
+        else:
+            _bands(right, members, "rules", looks)
+            right.set(ylabel="Distinct rules", ylim=(0, None))
+            right.yaxis.set_major_formatter(_count())
+    style.add_legend(figure, results.learners, looks)
+    return figure
+
+
+def block_recovery(members: list[Series], data: DataInfo, looks: Looks) -> Figure:
+    figure = style.new_figure(2.6)
+    panels = figure.subplots(1, 2, sharey=True)
+    for series in members:
+        shares = aggregate.link_shares(series, data.true_blocks or [], len(data.columns))
+        for axes, column in zip(panels, shares, strict=True):
+            axes.plot(shares.index, 100 * shares[column], **looks[series.learner]._asdict())
+    for axes, title in zip(panels, ["Pairs within a true block", "All other pairs"], strict=True):
+        axes.set(ylim=(-2, 102), xlabel="Learning steps (log scale)", xscale="log")
+        axes.set_title(title, loc="left")
+        axes.grid(axis="y")
+        style.label_logarithmic(axes.xaxis, wording.steps)
+    panels[0].set(ylabel="Linked (%)")
+    style.add_legend(figure, [series.learner for series in members], looks)
+    return figure
+
+
+def links(series: Series, data: DataInfo) -> Figure:
+    """Heat maps of linked pairs, with the columns sorted so that true blocks form squares."""
+    blocks = data.true_blocks or []
+    order = list(dict.fromkeys([*(j for block in blocks for j in block), *range(len(data.columns))]))
+    steps = aggregate.trajectories(series, "accuracy").index
+    moments = sorted({steps[math.ceil(share * len(steps)) - 1] for share in SNAPSHOTS})
+    figure = style.new_figure(2.1)
+    panels = figure.subplots(1, len(moments), squeeze=False, sharey=True)[0]
+    for axes, step in zip(panels, moments, strict=True):
+        matrix = aggregate.link_matrix(series, step, len(order))[np.ix_(order, order)]
+        image = axes.imshow(100 * matrix, cmap="Greys", vmin=0, vmax=100, interpolation="nearest")
+        middles = []
+        for block in blocks:
+            start = min(map(order.index, block)) - 0.5
+            size = len(block)
+            axes.add_patch(Rectangle((start, start), size, size, fill=False, ec=style.ROSE))
+            middles.append(start + size / 2)
+        every = math.ceil(len(blocks) / 8) or 1
+        names = [str(number + 1) for number in range(len(blocks))]
+        axes.set_xticks(middles[::every], names[::every])
+        axes.set_yticks(middles[::every], names[::every])
+        axes.set(title=f"{wording.steps(step)} steps", xlabel="Block" if blocks else "Attribute")
+        axes.tick_params(length=0)
+        axes.spines[:].set(visible=True, color=style.PALE)
+    panels[0].set(ylabel=panels[0].get_xlabel())
+    figure.colorbar(image, ax=panels, label="Runs that link (%)", shrink=0.7, pad=0.015)
+    return figure
+
+
+def growth(
+    results: Results, key: str, cost: Callable[[Series], list[float]], label: str, looks: Looks
+) -> Figure:
+    """Each run's cost against the problems' swept `key`, with a line through the medians."""
+    figure = style.new_figure(2.5, 4.2)
+    axes = figure.subplots()
+    runs = pd.DataFrame(
+        (series.learner, results.problems[series.problem].swept[key], value)
+        for series in results.series
+        for value in cost(series)
+    ).set_axis(["learner", "setting", "cost"], axis=1)
+    ceiling = 1.15 * max(filter(math.isfinite, runs["cost"]), default=1) or 1
+    for learner, own in runs.groupby("learner", sort=False):
+        medians = own.groupby("setting")["cost"].median()
+        axes.plot(medians.index, medians, marker="_", ms=12, **looks[learner]._asdict())
+        _dots(axes, own["setting"], own["cost"].clip(upper=ceiling), own["cost"], looks[learner])
+    axes.set(xlabel=key.replace("_", " ").capitalize(), ylabel=label, ylim=(0, 1.05 * ceiling))
+    axes.set_xticks(sorted(set(runs["setting"])))
+    axes.yaxis.set_major_formatter(_count())
+    axes.grid(axis="y")
+    style.add_legend(figure, results.learners, looks)
+    return figure
+
+
+def _panels(results: Results) -> dict[str, list[Series]]:
+    """One panel a problem. A crowded one is split by mutation rate, as in the XCS study."""
+    rates = {name: e.spec.parameters.get("mutation_rate") for name, e in results.learners.items()}
+    split = len(rates) > CROWDED and len(set(rates.values())) == 2 and None not in rates.values()
+    panels: dict[str, list[Series]] = {}
+    for series in results.series:
+        rate = f", mutation rate {rates[series.learner]}" if split else ""
+        panels.setdefault(series.problem + rate, []).append(series)
+    return panels
+
+
+def _bands(axes: Axes, members: Iterable[Series], field: str, looks: Looks) -> None:
+    for series in members:
+        runs = aggregate.trajectories(series, field)
+        middle, deviation = runs.mean(axis=1), runs.std(axis=1).fillna(0)
+        low = np.maximum(middle - deviation, runs.min(axis=1))
+        high = np.minimum(middle + deviation, runs.max(axis=1))
+        look = looks[series.learner]
+        axes.fill_between(runs.index, low, high, color=look.color, alpha=0.16, lw=0)
+        axes.plot(runs.index, middle, **look._asdict())
+    axes.set(xlabel="Learning steps", xlim=(0, None))
+    axes.xaxis.set(major_locator=MaxNLocator(6, steps=[1, 2, 2.5, 5]), major_formatter=_count())
+    axes.grid(axis="y")
+
+
+def _finishes(axes: Axes, members: list[Series], looks: Looks) -> None:
+    for row, series in enumerate(members):
+        steps = [aggregate.steps_to_solve(curve) for curve in series.curves]
+        ends = [min(s, c.checkpoints[-1].step) for s, c in zip(steps, series.curves, strict=True)]
+        heights = row + np.linspace(-0.25, 0.25, len(ends) + 2)[1:-1]
+        _dots(axes, ends, heights, steps, looks[series.learner])
+        if math.isfinite(median := aggregate.median_steps(series)):
+            axes.add_line(Line2D([median] * 2, [row - 0.33, row + 0.33], color=style.INK))
+    axes.set_yticks(range(len(members)), [text.label(series.learner, 22) for series in members])
+    axes.set(xlabel="Steps to 99%", xlim=(0, None), ylim=(len(members) - 0.5, -0.5))
+    axes.xaxis.set(major_locator=MaxNLocator(4, steps=[1, 2, 2.5, 5]), major_formatter=_count())
+    axes.grid(axis="x")
+
+
+def _dots(
+    axes: Axes, x: Iterable[float], y: Iterable[float], costs: Iterable[float], look: style.Look
+) -> None:
+    """A dot for each run that solved its problem, and a cross for each that did not."""
+    solved = np.isfinite(list(costs))
+    markers = {True: "o", False: "X"}
+    sns.scatterplot(
+        x=list(x), y=list(y), style=solved, markers=markers, color=look.color, legend=False, ax=axes
+    )
+    axes.collections[-1].set_clip_on(False)
+
+
+def _count() -> FuncFormatter:
+    return FuncFormatter(lambda value, _: wording.steps(value))

@@ -1,0 +1,157 @@
+"""The section of a learning-curve experiment."""
+
+import math
+from itertools import permutations
+from typing import Any
+
+import pandas as pd
+
+from linkagelab.experiments import aggregate, wording
+from linkagelab.experiments.config import LearningCurve
+from linkagelab.experiments.results import Results, Series, Timings
+from linkagelab.report import curve_figures
+from linkagelab.report.document import Document
+from linkagelab.report.style import Looks
+
+MAX_MAPPED_COLUMNS = 150  # beyond this, a heat map of links has cells too small to see
+DOTS = "A dot is a run, and a cross a run that ended unsolved."
+
+
+def add_curves(
+    document: Document, results: Results, protocol: LearningCurve, timings: Timings, looks: Looks
+) -> None:
+    document.paragraph(
+        "{} of {}{} steps for each learner. A run is solved once it gets 99% of its test inputs "
+        "right. Steps are the median over runs, an unsolved run counting as infinite.",
+        wording.counted(protocol.runs, "run"),
+        "up to " if protocol.stop_when_solved else "",
+        wording.steps(protocol.steps),
+    )
+    if key := _swept_key(results):
+        _add_growth(document, results, key, timings, looks)
+    else:
+        for problem in results.problems:
+            members = [series for series in results.series if series.problem == problem]
+            document.paragraph("On {}, {}.", problem, _ranking(members))
+            document.bullets(_ablation(results, members))
+        figure = curve_figures.learning_curves(results, looks, race=protocol.stop_when_solved)
+        caption = "Learning curves: the mean over runs, in a band of one standard deviation."
+        if protocol.stop_when_solved:
+            caption += f" A solved run stops and keeps its accuracy. {DOTS} A bar is the median."
+        document.figure(results.name, figure, caption)
+    _add_summary(document, results)
+    if not protocol.stop_when_solved:
+        _add_links(document, results, looks)
+
+
+def _add_summary(document: Document, results: Results) -> None:
+    table = aggregate.curve_table(results)
+    document.save_table(results.name, table)
+    document.save_table(f"{results.name}--runs", aggregate.run_table(results))
+    shown = {
+        "Problem": table["problem"],
+        "Learner": table["learner"],
+        "Solved": table["solved"].astype(str) + " of " + table["runs"].astype(str),
+        "Steps to 99%": table["median_steps"].map(wording.steps),
+        "Final accuracy": table["final_accuracy"].map("{:.1%}".format),
+        "Final rules": table["final_rules"].map("{:,.0f}".format, na_action="ignore"),
+        "Specificity": table["final_specificity"].map("{:.3f}".format, na_action="ignore"),
+    }
+    document.table(pd.DataFrame(shown).dropna(axis=1, how="all"))
+
+
+def _ranking(members: list[Series]) -> str:
+    ranked = sorted(members, key=aggregate.median_steps)
+    timed = [series for series in ranked if math.isfinite(aggregate.median_steps(series))]
+    clauses = []
+    if timed:
+        first, *others = timed
+        best = aggregate.median_steps(first)
+        clauses.append(f"{first.learner} needs {wording.steps(best)} steps")
+        ratios = [f"{s.learner} {aggregate.median_steps(s) / best:.1f}" for s in others]
+        if ratios:
+            clauses.append(f"{wording.listed(ratios)} times as many")
+    if unsolved := [series.learner for series in ranked[len(timed) :]]:
+        clauses.append(f"the median run of {wording.listed(unsolved)} ends unsolved")
+    return "; ".join(clauses)
+
+
+def _ablation(results: Results, members: list[Series]) -> list[str]:
+    """A sentence for each pair of guided learners that differ in one ingredient."""
+    sentences = []
+    for full, reduced in permutations(members, 2):
+        kept, left = (_ingredients(results, series) for series in (full, reduced))
+        lost = [name for name in kept if name not in left]
+        if left and len(lost) == 1 and left.items() < kept.items():
+            before, after = (wording.steps(aggregate.median_steps(s)) for s in (full, reduced))
+            sentences.append(
+                f"Without {lost[0]}, steps go from {before} ({full.learner}) "
+                f"to {after} ({reduced.learner})."
+            )
+    return sentences
+
+
+def _ingredients(results: Results, series: Series) -> dict[str, Any]:
+    settings = dict(results.learners[series.learner].spec.parameters)
+    if settings.get("crossover") != "guided":
+        return {}
+    operators = settings.pop("blockwise", ("covering", "crossover", "mutation"))
+    given = {"being told the true blocks": True} if settings.pop("blocks", None) else {}
+    return {"the rest": settings} | given | {f"block-wise {name}": True for name in operators}
+
+
+def _add_links(document: Document, results: Results, looks: Looks) -> None:
+    for number, (problem, data) in enumerate(results.data.items(), 1):
+        members = [s for s in results.series if s.problem == problem and _learns_links(results, s)]
+        if not members:
+            continue
+        suffix = f"-{number}" if len(results.data) > 1 else ""
+        if any(len(block) > 1 for block in data.true_blocks or []):
+            document.figure(
+                f"{results.name}--recovery{suffix}",
+                curve_figures.block_recovery(members, data, looks),
+                f"Block recovery on {problem}. The share of attribute pairs that each learner's "
+                "current model links, as a mean over runs.",
+            )
+        if len(data.columns) <= MAX_MAPPED_COLUMNS:
+            fastest = min(members, key=aggregate.median_steps)
+            document.figure(
+                f"{results.name}--links{suffix}",
+                curve_figures.links(fastest, data),
+                f"Which attributes {fastest.learner} links on {problem} as learning goes on. "
+                "Each cell is a pair of attributes. Where true blocks are known, attributes are "
+                "sorted by block and the blocks are outlined.",
+            )
+
+
+def _learns_links(results: Results, series: Series) -> bool:
+    settings = results.learners[series.learner].spec.parameters
+    told = settings.get("crossover") == "informed" or settings.get("blocks")
+    return not told and any(point.links for curve in series.curves for point in curve.checkpoints)
+
+
+def _swept_key(results: Results) -> str | None:
+    """The one numeric setting in which the problems differ, if they are a single sweep."""
+    entries = list(results.problems.values())
+    settings = [(entry.family, *entry.swept) for entry in entries]
+    numeric = all(type(value) in (int, float) for e in entries for value in e.swept.values())
+    is_sweep = len(entries) > 1 and len(set(settings)) == 1 and len(settings[0]) == 2 and numeric
+    return settings[0][1] if is_sweep else None
+
+
+def _add_growth(
+    document: Document, results: Results, key: str, timings: Timings, looks: Looks
+) -> None:
+    def steps(series: Series) -> list[float]:
+        return [aggregate.steps_to_solve(curve) for curve in series.curves]
+
+    def seconds(series: Series) -> list[float]:
+        runs = timings[series.problem][series.learner]
+        return [math.inf if run.seconds_to_solve is None else run.seconds_to_solve for run in runs]
+
+    caption = f"to 99% against the problem's setting {key}. {DOTS} The line joins the medians."
+    figure = curve_figures.growth(results, key, steps, "Steps to 99%", looks)
+    document.figure(results.name, figure, f"Steps {caption}")
+    with document.html_only():
+        figure = curve_figures.growth(results, key, seconds, "CPU seconds to 99%", looks)
+        document.figure(f"{results.name}--timings", figure, f"Seconds {caption}")

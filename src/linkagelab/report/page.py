@@ -1,0 +1,112 @@
+"""The whole report: index.html, README.md, claims.csv, figures/ and tables/."""
+
+import math
+from pathlib import Path
+
+import pandas as pd
+
+from linkagelab.experiments import aggregate, wording
+from linkagelab.experiments.claims.scorecard import Scorecard
+from linkagelab.experiments.config import CrossValidation, LearningCurve
+from linkagelab.experiments.results import Provenance, Results, Timings
+from linkagelab.report import diagrams, outline, style, text
+from linkagelab.report.curves import add_curves
+from linkagelab.report.document import Document
+from linkagelab.report.exhibits import EXHIBITS
+from linkagelab.report.validations import add_validations
+from linkagelab.report.verdicts import add_scorecard, add_verdicts
+
+
+def build_page(
+    experiments: list[Results],
+    timings: dict[str, Timings],
+    provenance: Provenance,
+    published: Path,
+    folder: Path,
+) -> None:
+    """Write the report into `folder`. Only index.html and *--timings.* hold seconds."""
+    document = Document("Linkage Lab: which attributes act together", export=True)
+    scorecard = Scorecard(published, experiments)
+    looks = style.looks([list(results.learners) for results in experiments])
+    if scorecard.judged:
+        add_scorecard(document, scorecard)
+    for part, (heading, introduction) in outline.PARTS.items():
+        members = [results for results in experiments if results.experiment.part == part]
+        if members:
+            document.heading(heading)
+            document.paragraph(introduction)
+        for results in members:
+            _add_experiment(document, results, timings.get(results.name, {}), scorecard, looks)
+    _add_provenance(document, provenance)
+    pages = {
+        "index.html": document.html(),
+        "README.md": document.markdown(),
+        "claims.csv": text.csv(scorecard.table()),
+    }
+    for name, content in (document.files | {k: v.encode() for k, v in pages.items()}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _add_experiment(
+    document: Document, results: Results, timings: Timings, scorecard: Scorecard, looks: style.Looks
+) -> None:
+    document.heading(outline.title(results), 3)
+    document.bullets(f"{name}: {note}" for name, d in results.data.items() for note in d.notes)
+    match results.experiment:
+        case LearningCurve() as protocol:
+            add_curves(document, results, protocol, timings, looks)
+        case CrossValidation() as protocol:
+            add_validations(document, results, protocol, scorecard, looks)
+        case _:
+            EXHIBITS[results.name](document, results.name, scorecard)
+    add_verdicts(document, results.name, scorecard)
+    if not results.series:
+        return
+    if results.experiment.part.endswith("-study") and not scorecard.about(results.name):
+        document.paragraph("This set-up differs from the study's, so it gets no verdict.")
+    _add_models(document, results)
+    _add_timings(document, results, timings)
+
+
+def _add_models(document: Document, results: Results) -> None:
+    models = [(series, (series.curves or series.validations)[0].model) for series in results.series]
+    readable = [(series, model.text) for series, model in models if model and model.text]
+    if readable:
+        with document.folded("The learned models"):
+            for series, listing in readable:
+                source = "at the end of the first run" if series.curves else "from all rows"
+                document.paragraph("**{}** on {}, {}:", series.learner, series.problem, source)
+                document.code(listing)
+
+
+def _add_timings(document: Document, results: Results, timings: Timings) -> None:
+    table = aggregate.timing_table(results, timings)
+    document.save_table(f"{results.name}--timings", table)
+    header = {"seconds_to_solve": "Seconds to 99%", "discovery_percent": "Finding blocks (%)"}
+    shown = table.replace(math.inf, wording.steps(math.inf))
+    with document.html_only(), document.folded("Timings"):
+        document.table(
+            shown.rename(columns=lambda column: header.get(column, column.capitalize())),
+            "Median CPU seconds of training in a run. They vary between machines and reruns.",
+        )
+
+
+def _add_provenance(document: Document, provenance: Provenance) -> None:
+    document.heading("How this report was made")
+    document.paragraph(
+        "The source digest is {}. Each run's seed follows from the config's seed, {}, and from "
+        "what the run is; `tables/*--runs.csv` and `tables/*--folds.csv` list them. Seconds vary, "
+        "so only `index.html` and the files `*--timings.*` hold any.",
+        provenance.source_digest,
+        provenance.seed,
+    )
+    document.figure(
+        "pipeline--dag",
+        diagrams.dag(provenance.jobs, provenance.edges),
+        "The workflow's DAG, with the jobs of each rule drawn as one box.",
+    )
+    with document.folded("Package versions"):
+        document.table(pd.DataFrame(provenance.versions.items(), columns=["Package", "Version"]))
+    with document.folded("The config"):
+        document.code(provenance.config, whole=True)
