@@ -32,7 +32,7 @@ learners:
   uniform: {<<: *xcs, crossover: uniform}
   one-point: {<<: *xcs, crossover: one-point}
   two-point: {<<: *xcs, crossover: two-point}
-  informed: &informed {<<: *xcs, crossover: informed}
+  informed: &informed {<<: *xcs, crossover: informed, blocks: true}
   informed-niche: {<<: *informed, mutation: niche}
   informed-mu0.001: {<<: *informed, mutation_rate: 0.001}
   ecga-10: &ecga {<<: *xcs, crossover: ecga, local_sample: 10, mcmc_steps: 0}
@@ -46,7 +46,7 @@ learners:
   boa-10-18: {<<: *boa, local_sample: 10, mcmc_steps: 18}
   boa-50-0: {<<: *boa, local_sample: 50}
   boa-50-18: {<<: *boa, local_sample: 50, mcmc_steps: 18}
-  gesmc: &gesmc {type: gesmc, labels: ordinal}
+  gesmc: &gesmc {type: gesmc}
   gesmc-no-stop: {<<: *gesmc, zero_error_stop: false}
   c45: {type: c45}
   svm: {type: svm}

@@ -63,7 +63,9 @@ def block_recovery(members: list[Series], data: DataInfo, looks: Looks) -> Figur
 def links(series: Series, data: DataInfo) -> Figure:
     """Heat maps of linked pairs, with the columns sorted so that true blocks form squares."""
     blocks = data.true_blocks or []
-    order = list(dict.fromkeys([*(j for block in blocks for j in block), *range(len(data.columns))]))
+    order = list(
+        dict.fromkeys([*(j for block in blocks for j in block), *range(len(data.columns))])
+    )
     steps = aggregate.trajectories(series, "accuracy").index
     moments = sorted({steps[math.ceil(share * len(steps)) - 1] for share in SNAPSHOTS})
     figure = style.new_figure(2.1)

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.container import BarContainer
 
 from linkagelab.experiments import wording
 from linkagelab.experiments.claims.exact import model_errors
@@ -143,7 +145,7 @@ def no_guidance(document: Document, name: str, scorecard: Scorecard) -> None:
     shades = ["#C8C8C8", "#858585", "#383838"]
     sns.barplot(table, x="problem", y="percent_of_m1", hue="model", palette=shades, ax=axes)
     for bars in axes.containers:
-        axes.bar_label(bars, fmt="%.0f", size=7)
+        axes.bar_label(cast(BarContainer, bars), fmt="%.0f", size=7)
     axes.set(xlabel="Problem", ylabel="Squared error (% of M1's)", ylim=(0, 110))
     sns.move_legend(axes, "center left", bbox_to_anchor=(1, 0.5), title=None)
     document.figure(name, figure, "The least squared error of each model, exactly, on all inputs.")

@@ -52,6 +52,8 @@ def _add_experiment(
     document: Document, results: Results, timings: Timings, scorecard: Scorecard, looks: style.Looks
 ) -> None:
     document.heading(outline.title(results), 3)
+    if results.experiment.description:
+        document.paragraph("{}", results.experiment.description)
     document.bullets(f"{name}: {note}" for name, d in results.data.items() for note in d.notes)
     match results.experiment:
         case LearningCurve() as protocol:

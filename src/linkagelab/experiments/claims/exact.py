@@ -8,7 +8,6 @@ from linkagelab.experiments.claims.evidence import Evidence, Finding
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.rules import REWARD, analyse_rule
 from linkagelab.problems.schemata import schema_matrix, surrogate_error
-from linkagelab.problems.spec import ProblemSpec
 
 
 def estimates(
@@ -71,5 +70,5 @@ def plateau(evidence: Evidence, problem: str, models: list[list[list[int]]]) -> 
 
 def model_errors(evidence: Evidence, problem: str, models: list[list[list[int]]]) -> list[float]:
     """Irrelevant bits cannot change a least-squares fit to all rows, so they are left out."""
-    relevant = ProblemSpec(**evidence.problem(problem).spec.model_dump() | {"irrelevant": 0})
+    relevant = evidence.problem(problem).spec.model_copy(update={"irrelevant": 0})
     return [surrogate_error(Problem(relevant), groups) for groups in models]

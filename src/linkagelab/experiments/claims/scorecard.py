@@ -90,11 +90,13 @@ def _expand(
 
 def _judge(claim: Claim, evidence: Evidence) -> Judged:
     published, measured, holds = claim.check(evidence, **claim.arguments)
-    fields = vars(claim) | {"published": published, "measured": measured}
+    fields: dict[str, Any] = vars(claim) | {"published": published, "measured": measured}
     if holds:
-        return Judged(**fields | {"note": ""}, verdict="reproduced")
+        fields["note"] = ""
+        return Judged(**fields, verdict="reproduced")
     if claim.corrected:
         mended = claim.check(evidence, **claim.arguments | claim.corrected)
         if mended.holds:
-            return Judged(**fields | {"measured": mended.measured}, verdict="misprint")
+            fields["measured"] = mended.measured
+            return Judged(**fields, verdict="misprint")
     return Judged(**fields, verdict="differs")
