@@ -10,7 +10,7 @@ from pydantic import NonNegativeInt, TypeAdapter
 
 from linkagelab.experiments import config as schema
 from linkagelab.experiments.config import FileSpec, FunctionSpec, LearnerEntry, ProblemEntry
-from linkagelab.experiments.mistakes import ConfigError, mapping, parse, unknown
+from linkagelab.experiments.mistakes import ConfigError, mapping, parse, require, unknown
 from linkagelab.experiments.sweeps import variants
 from linkagelab.problems.spec import ProblemSpec
 
@@ -126,8 +126,7 @@ def _problems(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[
 
 
 def _learners(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[str, LearnerEntry]]:
-    if "type" not in entry:
-        raise ConfigError(f"{where}.type", f"is required, but the keys are {', '.join(entry)}")
+    require("type", entry, where)
     for name, settings, swept in variants(family, entry, {"blocks": 2, "blockwise": 1}):
         kind = str(settings.pop("type"))
         if kind not in schema.LEARNER_TYPES and not IMPORT_PATH.fullmatch(kind):
@@ -149,8 +148,7 @@ def _design(
         raise ConfigError(
             where, "this names files, so use letters, digits, . _ + and single hyphens"
         )
-    if "protocol" not in mapping(entry, where):
-        raise ConfigError(f"{where}.protocol", f"is required, but the keys are {', '.join(entry)}")
+    require("protocol", mapping(entry, where), where)
     if str(entry["protocol"]) not in PROTOCOLS:
         raise unknown(f"{where}.protocol", "protocol", entry["protocol"], PROTOCOLS)
     experiment = parse(PROTOCOLS[entry["protocol"]], entry, where)

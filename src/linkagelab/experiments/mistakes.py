@@ -38,6 +38,13 @@ def parse(schema: type[Schema], entry: Any, where: str) -> Schema:
         raise _explained(error, where) from None
 
 
+def require(key: str, entry: dict[Any, Any], where: str) -> None:
+    if key not in entry:
+        for near in difflib.get_close_matches(key, map(str, entry), n=1):
+            raise unknown(where, "key", near, [key])
+        raise ConfigError(f"{where}.{key}", "is required")
+
+
 def mapping(entry: Any, where: str) -> dict[Any, Any]:
     if not isinstance(entry, dict):
         raise ConfigError(where, f"expected keys and values, not {entry!r}")

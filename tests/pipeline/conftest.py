@@ -1,0 +1,107 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from linkagelab.sources import PACKAGE
+
+TOOLS = Path(sys.executable).parent
+TINY = """
+problems:
+  mux: {high: multiplexer, blocks: 6}
+learners:
+  small-xcs: {type: xcs, crossover: uniform, population_size: 200}
+experiments:
+  curve: {protocol: learning-curve, problems: [mux], learners: [small-xcs], runs: 2, steps: 1000}
+  folds: {protocol: cross-validation, problems: [mux], learners: [c45], folds: 3}
+run: [curve, folds]
+"""
+
+
+class Study:
+    """A folder made by `linkagelab init`, in which the real Snakemake runs on `config`."""
+
+    def __init__(self, folder, template=None, tools=TOOLS):
+        self.folder = folder
+        self.config = yaml.safe_load(TINY)
+        self.environment = {**os.environ, "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+        if template:
+            shutil.copytree(template.folder, folder)
+        else:
+            subprocess.run([tools / "linkagelab", "init", folder], check=True, capture_output=True)
+
+    def start(self, *arguments, before=(), **options):
+        (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
+        return subprocess.Popen(
+            [*before, "snakemake", "--configfile", "study.yaml", *arguments],
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            **options,
+        )
+
+    def run(self, *arguments, cores=2, fails=False, **options):
+        process = self.start(*arguments, "--cores", str(cores), **options)
+        output, _ = process.communicate()
+        assert bool(process.returncode) == fails, output
+        return output
+
+    def train(self, *arguments, **options):
+        """Everything but drawing, which is slow."""
+        return self.run("--omit-from", "report", *arguments, **options)
+
+    def planned(self, rule=r"\w+"):
+        return set(re.findall(rf"Job \d+: ({rule}: .*)", self.run("--dry-run")))
+
+    def own_source(self):
+        """Switches to a copy of the package, which a test may edit."""
+        copy = self.folder / "source" / PACKAGE.name
+        shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
+        self.environment["PYTHONPATH"] = str(copy.parent)
+        return copy
+
+    def contents(self, *patterns):
+        files = (path for pattern in patterns for path in self.folder.glob(pattern))
+        found = {
+            str(path.relative_to(self.folder)): path.read_bytes()
+            for path in files
+            if "--timings" not in path.name and not path.name.startswith(".")
+        }
+        assert found, f"nothing matches {patterns}"
+        return found
+
+    def summaries(self):
+        return self.contents("results/summaries/*")
+
+    def tables(self, reports="reports"):
+        return self.contents(*(f"{reports}/{name}" for name in ("tables/*", "*.csv", "README.md")))
+
+
+@pytest.fixture(scope="session")
+def make_study():
+    return Study
+
+
+@pytest.fixture(scope="session")
+def reference(tmp_path_factory):
+    """The tiny study, fully built. Tests only read it."""
+    built = Study(tmp_path_factory.mktemp("reference") / "study")
+    built.run()
+    return built
+
+
+@pytest.fixture
+def built(reference, tmp_path):
+    return Study(tmp_path / "study", template=reference)
+
+
+@pytest.fixture
+def fresh(tmp_path):
+    return Study(tmp_path / "a study")

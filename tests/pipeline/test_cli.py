@@ -1,0 +1,57 @@
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from linkagelab import cli
+
+EXAMPLE = Path(__file__).parents[2] / "examples/greenhouse.csv"
+
+
+def test_init_writes_nothing_where_one_file_exists(tmp_path):
+    (tmp_path / "config").mkdir()
+    (tmp_path / "config/quick.yaml").write_text("mine")
+    with pytest.raises(SystemExit, match=r"quick\.yaml exists already"):
+        cli.main(["init", str(tmp_path)])
+    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["mine"]
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, linkagelab.cli as c; print(c.make_parser().format_help(), *sys.modules)"
+    words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert {"init", "analyze", "predict"} <= set(words)
+    assert not {"numpy", "pandas", "pydantic"} & set(words)
+
+
+def test_analyze_then_predict(tmp_path, capsys):
+    options = ["--target", "outcome", "--drop", "bench", "--nominal", "pot_litres", "--folds", "2"]
+    cli.main(["analyze", str(EXAMPLE), *options, "--out", str(tmp_path)])
+    assert "watering" in (tmp_path / "groups.csv").read_text()
+    capsys.readouterr()
+    cli.main(["predict", str(tmp_path / "model.json"), str(EXAMPLE)])
+    assert len(capsys.readouterr().out.splitlines()) == 601
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["analyze", "absent.csv", "--target", "outcome"], "absent.csv"),
+        (["analyze", str(EXAMPLE), "--target", "outcom"], "'outcome'"),
+        (["analyze", str(EXAMPLE), "--target", "t", "--nominal", "a", "--numeric", "a"], "both"),
+        (["predict", "absent.json", str(EXAMPLE)], "absent.json"),
+    ],
+)
+def test_bad_input_gets_one_line(arguments, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match=message) as caught:
+        cli.main(arguments)
+    assert "\n" not in str(caught.value)
+
+
+def test_the_example_table_is_what_its_script_generates(tmp_path):
+    script = shutil.copy(EXAMPLE.with_suffix(".py"), tmp_path)
+    runpy.run_path(script, run_name="__main__")
+    assert (tmp_path / EXAMPLE.name).read_text() == EXAMPLE.read_text()

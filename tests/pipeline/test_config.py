@@ -1,0 +1,149 @@
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from snakemake.utils import update_config
+
+from linkagelab.experiments.loading import load_config
+from linkagelab.experiments.mistakes import ConfigError
+from linkagelab.experiments.plan import Plan
+from linkagelab.experiments.probes import probe_learner, probe_problem
+from linkagelab.experiments.tasks import learner_settings
+
+ROOT = Path(__file__).parents[2]
+BASE = """
+problems: {p: {high: multiplexer, blocks: 6}}
+learners: {l: {type: xcs}}
+experiments: {e: {protocol: learning-curve, problems: [p], learners: [l], steps: 100}}
+"""
+
+
+def load(*texts):
+    raw = {}
+    for text in texts:
+        update_config(raw, yaml.safe_load(text))
+    return load_config(raw)
+
+
+@pytest.fixture(autouse=True)
+def in_checkout(monkeypatch):
+    monkeypatch.chdir(ROOT)
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["config/config.yaml", "config/quick.yaml", "config/cluster.yaml", "examples/greenhouse.yaml"],
+)
+def test_shipped_configs_are_valid(path):
+    config = load(Path("config/config.yaml").read_text(), Path(path).read_text())
+    assert config.designs
+    for name, entry in config.learners.items():
+        probe_learner(name, learner_settings(entry.spec))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("lerners: {}", "unknown key 'lerners'; did you mean 'learners'?"),
+        ("run: [E]", "run: unknown experiment 'E'; did you mean 'e'?"),
+        ("run: []", "run: names no experiment"),
+        (
+            "problems: {p: {codng: loose}}",
+            "problems.p: unknown key 'codng'; did you mean 'coding'?",
+        ),
+        ("problems: {p: {coding: lose}}", "problems.p.coding: unknown value 'lose'; did you mean"),
+        ("problems: {p: {low: pairty}}", "problems.p.low: unknown value 'pairty'; did you mean"),
+        ("problems: {p: {blocks: 7}}", "problems.p: a multiplexer has 3, 6, 11"),
+        ("problems: {p: {noise: []}}", "problems.p: noise: an empty list sweeps nothing"),
+        ("problems: {q: {fiel: a.csv}}", "problems.q: unknown key 'fiel'; did you mean 'file'?"),
+        ("problems: {q: {file: a.csv}}", "problems.q.target: is required"),
+        ("problems: {q: {function: make}}", "problems.q.function: must read module:name"),
+        ("problems: {q: parity}", "problems.q: expected keys and values"),
+        ("learners: {l: {type: xsc}}", "learners.l.type: unknown learner type 'xsc'; did you mean"),
+        ("learners: {m: {tpye: xcs}}", "learners.m: unknown key 'tpye'; did you mean 'type'?"),
+        ("experiments: {e: {step: 5}}", "experiments.e: unknown key 'step'; did you mean 'steps'?"),
+        ("experiments: {e: {runs: 0}}", "experiments.e.runs: should be greater than 0, not 0"),
+        ("experiments: {e: {protocol: learning_curve}}", "did you mean 'learning-curve'?"),
+        ("experiments: {e: {learners: [L]}}", "e.learners: unknown learner 'L'; did you mean 'l'?"),
+        ("experiments: {../e: {protocol: exhibit}}", "this names files"),
+        ("experiments: {table1: {protocol: exhibit}}", "did you mean 'table-1'?"),
+        (
+            "{problems: {q: {file: examples/greenhous.csv, target: t}}, experiments: {e: {problems: [q]}}}",
+            "did you mean 'examples/greenhouse.csv'?",
+        ),
+        (
+            "{problems: {q: {function: 'a:b'}}, learners: {l: {crossover: informed}},"
+            " experiments: {e: {problems: [q]}}}",
+            "l needs true blocks, which q lacks",
+        ),
+    ],
+)
+def test_a_mistake_gets_one_line_with_its_place(change, message):
+    with pytest.raises(ConfigError, match=re.escape(message)) as caught:
+        load(BASE, change)
+    assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("learner", "message"),
+    [
+        ("{type: xcs, crosover: boa}", "unknown key 'crosover'; did you mean 'crossover'?"),
+        ("{type: xcs, crossover: bao}", "unknown value 'bao'; did you mean 'boa'?"),
+        ("{type: xcs, mutation_rate: 7}", "mutation_rate"),
+        ("{type: sklearn.svm.SCV}", "did you mean 'SVC'?"),
+        ("{type: sklearn.svm.SVC, kernl: rbf}", "did you mean 'kernel'?"),
+        ("{type: sklearn.svm.SVC, C: -1}", "'C' parameter"),
+        ("{type: sklearn.svm.SVR}", "is no scikit-learn classifier"),
+        ("{type: sklaern.svm.SVC}", "cannot import sklaern.svm"),
+    ],
+)
+def test_a_learners_own_settings_are_checked(learner, message):
+    spec = load(BASE, f"learners: {{m: {learner}}}").learners["m"].spec
+    with pytest.raises(ValueError, match=re.escape(message)):
+        probe_learner("learners.m", learner_settings(spec))
+
+
+def test_a_wrong_target_or_argument_is_found_before_any_job():
+    origins = "linkagelab.experiments.origins"
+    with pytest.raises(ValueError, match="'outcome'"):
+        probe_problem(
+            "q", f"{origins}.file", {"file": "examples/greenhouse.csv", "target": "outcom"}
+        )
+    function = {"function": "sklearn.datasets:make_moons", "arguments": {"nois": 0.1}}
+    with pytest.raises(ValueError, match="did you mean 'noise'"):
+        probe_problem("q", f"{origins}.function", function)
+
+
+def test_lists_sweep_and_numbers_may_arrive_as_text():
+    change = "learners: {l: {mutation_rate: [1e-3, '0.01'], population_size: ['10', 20]}}"
+    learners = load(BASE, change).designs[0].learners
+    assert len(learners) == 4
+    entry = learners["l (mutation_rate=0.001, population_size=10)"]
+    assert entry.family == "l"
+    assert entry.swept == entry.spec.parameters == {"mutation_rate": 0.001, "population_size": 10}
+
+
+def test_lists_that_are_one_value_do_not_sweep():
+    change = """
+    problems: {p: {low: parity, block_size: [1, 2, 3, 1, 2, 3]}}
+    learners: {l: {blocks: [[0, 1], [2]], blockwise: [covering, mutation], layers: [[4, 4]]}}
+    """
+    (design,) = load(BASE, change).designs
+    assert design.problems["p"].spec.n_bits == 12
+    assert design.learners["l"].spec.parameters == {
+        "blocks": [[0, 1], [2]],
+        "blockwise": ["covering", "mutation"],
+        "layers": [4, 4],
+    }
+    (design,) = load(BASE, "problems: {p: {low: parity, block_size: [2, 3]}}").designs
+    assert [entry.spec.n_bits for entry in design.problems.values()] == [12, 18]
+
+
+def test_the_config_in_a_report_makes_the_same_runs():
+    default = Path("config/config.yaml").read_text()
+    plan = Plan(load(default, "results_dir: nowhere"), "config/published.yaml")
+    stated = json.loads(plan.report.task)["arguments"]["provenance"]["config"]
+    again = Plan(load(stated, "results_dir: nowhere"), "config/published.yaml")
+    assert again.batches == plan.batches

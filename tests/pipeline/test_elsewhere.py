@@ -1,0 +1,167 @@
+"""The same results on a cluster, on another CPU and from every way of installing."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+import yaml
+
+pytestmark = pytest.mark.system
+
+ROOT = Path(__file__).parents[2]
+CLUSTER = Path(__file__).with_name("slurm-local.sh")
+SLURM = [
+    *("--profile", "workflow/profiles/slurm"),
+    *("--seconds-between-status-checks", "2"),
+    *("--slurm-init-seconds-before-status-checks", "2"),
+]
+QUICK = yaml.safe_load((ROOT / "config/quick.yaml").read_text())
+UV = shutil.which("uv", path=Path(sys.executable).parent) or "uv"
+needs_slurm = pytest.mark.skipif(
+    os.geteuid() != 0 or not shutil.which("slurmctld"), reason="needs root and Slurm's daemons"
+)
+
+
+def call(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+@contextmanager
+def cluster(study, *options):
+    """Yields the prefix of commands that reach it. Its folder's path is short, to hold sockets."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as state:
+        Path(state).chmod(0o755)
+        study.environment["SLURM_LOCAL_STATE"] = state
+        call(CLUSTER, "start", *options, env=study.environment)
+        try:
+            yield ["timeout", "600", CLUSTER, "run"]
+        finally:
+            call(CLUSTER, "stop", env=study.environment)
+
+
+@pytest.fixture(scope="module")
+def quick(tmp_path_factory, make_study):
+    study = make_study(tmp_path_factory.mktemp("quick") / "study")
+    study.config = QUICK
+    study.run(cores=8)
+    return study.tables(QUICK["reports_dir"])
+
+
+@pytest.fixture
+def study(tmp_path, make_study):
+    """In a folder without a space, which Snakemake's Slurm plugin cannot enter."""
+    return make_study(tmp_path / "study")
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """A repository of the files as they are now, committed or not."""
+    folder = tmp_path_factory.mktemp("checkout")
+    listed = call("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.split("\0"):
+        if (ROOT / name).is_file():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, folder / name)
+    identity = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    for step in (("init", "-q"), ("add", "."), (*identity, "commit", "-qm", "Test")):
+        call("git", *step, cwd=folder)
+    return folder
+
+
+@needs_slurm
+def test_slurm_without_accounting_gives_the_quick_configs_tables(study, quick):
+    study.config = QUICK
+    with cluster(study) as inside:
+        output = study.run(*SLURM, before=inside)
+        states = call(
+            *inside, "squeue", "-h", "-t", "all", "-o", "%T", env=study.environment
+        ).split()
+    assert study.tables(QUICK["reports_dir"]) == quick
+    assert set(states) == {"COMPLETED"}
+    assert len(states) < len(re.findall(r"Job \d+: train", output))  # short jobs were grouped
+
+
+@needs_slurm
+def test_slurm_with_accounting_retries_a_job_with_more_resources(study, reference):
+    (study.folder / "flaky.py").write_text(
+        "import os\n"
+        "from sklearn.dummy import DummyClassifier\n"
+        "class Flaky(DummyClassifier):\n"
+        "    def fit(self, X, y):\n"
+        "        if not os.path.exists('tried'):\n"
+        "            os.mkdir('tried')\n"
+        "            raise MemoryError\n"
+        "        return super().fit(X, y)\n"
+    )
+    study.config["learners"]["flaky"] = {"type": "flaky.Flaky"}
+    study.config["experiments"]["curve"]["learners"] = ["flaky"]
+    study.config["run"] = ["curve"]
+    with cluster(study, "--accounting") as inside:
+        study.train(*SLURM, "--slurm-status-command", "sacct", before=inside)
+        jobs = call(*inside, "sacct", "-XnP", "-o", "State,TimelimitRaw", env=study.environment)
+    (failed, first), (completed, second) = (job.split("|") for job in jobs.split())
+    assert (failed, completed) == ("FAILED", "COMPLETED")
+    assert int(second) == 2 * int(first)
+
+
+def test_a_cpu_without_vector_instructions_gives_the_same_tables(study, quick):
+    study.config = QUICK
+    study.environment["NUMBA_CPU_NAME"] = "generic"
+    study.run()
+    assert study.tables(QUICK["reports_dir"]) == quick
+
+
+def test_snakemakes_own_report_holds_the_figures(built):
+    built.run("--report", "report.html")
+    assert "curve.png" in (built.folder / "report.html").read_text()
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_a_read_only_install_makes_and_runs_a_study(
+    source, checkout, tmp_path, make_study, reference
+):
+    tools = tmp_path / "environment/bin"
+    call(UV, "venv", "-q", "--python", sys.executable, tools.parent)
+    package = f"git+{checkout.as_uri()}"
+    if source == "wheel":
+        call(UV, "build", "-q", "--wheel", "--out-dir", tmp_path, checkout)
+        (package,) = tmp_path.glob("*.whl")
+    pins = ("--constraint", ROOT / "requirements.txt")
+    call(
+        UV,
+        "pip",
+        "install",
+        "-q",
+        "--compile-bytecode",
+        "--python",
+        tools / "python",
+        *pins,
+        package,
+    )
+    (installed,) = tools.parent.glob("lib/*/site-packages/linkagelab")
+    before = {path: path.stat().st_mtime_ns for path in installed.rglob("*")}
+    study = make_study(tmp_path / "study", tools=tools)
+    study.run(cores=8)
+    assert study.tables() == reference.tables()
+    assert before == {path: path.stat().st_mtime_ns for path in installed.rglob("*")}
+    study.config = {}
+    assert "train: boa-10-0 on parity3-mux6" in study.run("--dry-run")
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="needs micromamba")
+def test_the_conda_environment_runs_the_quick_config(checkout, tmp_path, make_study, quick):
+    prefix = tmp_path / "environment"
+    call("micromamba", "create", "-qy", "-p", prefix, "-f", "environment.yml", cwd=checkout)
+    study = make_study(tmp_path / "study", tools=prefix / "bin")
+    study.config = QUICK
+    study.run(cores=8)
+    ours = study.tables(QUICK["reports_dir"])
+    assert {name for name in quick if ours[name] != quick[name]} <= {  # it names Python's version
+        f"{QUICK['reports_dir']}/README.md"
+    }

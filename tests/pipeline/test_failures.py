@@ -1,0 +1,56 @@
+"""Mistakes, crashes, kills and full disks, under the real Snakemake."""
+
+import contextlib
+import os
+import re
+
+import psutil
+import pytest
+
+
+def test_a_typo_stops_everything_with_one_short_message(fresh):
+    fresh.config["learners"]["small-xcs"]["crossover"] = "unifrom"
+    output = fresh.run(fails=True)
+    assert (
+        "learners.small-xcs.crossover: unknown value 'unifrom'; did you mean 'uniform'?" in output
+    )
+    assert "Traceback" not in output
+    assert not (fresh.folder / "results").exists()
+
+
+def test_a_failing_job_names_its_cause_and_its_log(built):
+    built.config["experiments"]["folds"]["folds"] = 100
+    output = built.run(fails=True)
+    assert "Cause: ValueError: 100 folds need at least as many rows, but there are 64" in output
+    log = re.search(r"log: (\S+\.log)", output)[1]
+    assert "stratified_splits" in (built.folder / log).read_text()
+
+
+def test_after_a_kill_the_documented_commands_finish_with_the_same_results(fresh, reference):
+    process = fresh.start("--cores", "2")
+    next(line for line in process.stdout if line.startswith("Finished jobid"))
+    main = psutil.Process(process.pid)
+    main.suspend()
+    for member in [*main.children(recursive=True), main]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            member.kill()
+    process.communicate()
+    assert not (fresh.folder / "reports").exists()
+    fresh.run("--unlock")
+    fresh.train()
+    assert fresh.summaries() == reference.summaries()
+
+
+@pytest.mark.system
+@pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
+@pytest.mark.parametrize("size", ["16k", "200k"], ids=["while-training", "while-drawing"])
+def test_a_full_disk_leaves_nothing_that_is_trusted_later(fresh, reference, size):
+    """The disk is mounted in a namespace of its own, and grows for the second call."""
+    (fresh.folder / "results").mkdir()
+    script = f"""
+        mount -t tmpfs -o size={size} tmpfs results
+        ! "$@" && mount -o remount,size=100m results && "$@"
+    """
+    output = fresh.run(before=["unshare", "--mount", "bash", "-ec", script, "-"])
+    assert "No space left on device" in output
+    assert fresh.tables() == reference.tables()
