@@ -70,7 +70,8 @@ def test_shipped_configs_are_valid(path):
         ("experiments: {../e: {protocol: exhibit}}", "this names files"),
         ("experiments: {table1: {protocol: exhibit}}", "did you mean 'table-1'?"),
         (
-            "{problems: {q: {file: examples/greenhous.csv, target: t}}, experiments: {e: {problems: [q]}}}",
+            "{problems: {q: {file: examples/greenhous.csv, target: t}},"
+            " experiments: {e: {problems: [q]}}}",
             "did you mean 'examples/greenhouse.csv'?",
         ),
         (
