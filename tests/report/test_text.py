@@ -29,9 +29,9 @@ def test_latex_has_no_live_symbol():
 
 
 def test_csv_defuses_formulas_and_keeps_numbers():
-    table = pd.DataFrame({"=name": ["=1+1", "@a", "-2+3", "-2.5", "a"], "n": [-1.5] * 5})
+    table = pd.DataFrame({"=name": ["=1+1", "@a", "-2+3", "-2.5", "+"], "n": [-1.5] * 5})
     rows = list(csv.reader(io.StringIO(text.csv(table))))
-    assert [row[0] for row in rows] == ["'=name", "'=1+1", "'@a", "'-2+3", "-2.5", "a"]
+    assert [row[0] for row in rows] == ["'=name", "'=1+1", "'@a", "'-2+3", "-2.5", "+"]
     assert rows[1][1] == "-1.5"
 
 

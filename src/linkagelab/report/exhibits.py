@@ -103,7 +103,7 @@ def problem_diagram(document: Document, name: str, scorecard: Scorecard) -> None
     drawn = {key: problems[key] for key in ("HPosDec-2", "HParCount-2", "HPosCount-3", "HParDec-3")}
     document.figure(
         name,
-        diagrams.hierarchies(drawn, example=[1, 0, 0, 1, 1, 1]),
+        diagrams.hierarchies(drawn, example=[0, 0, 1, 1, 0, 1]),
         "One input in four of the problems. Position is the place of a block's left-most 1, "
         "counted from the right, and parity is 1 for an odd number of ones. The decoder reads the "
         "blocks' values as digits, and count-ones counts the blocks whose value is 1.",

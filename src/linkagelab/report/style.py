@@ -1,6 +1,7 @@
 """The look of every figure. Importing this module applies it."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -35,10 +36,13 @@ sns.set_theme(
         "axes.spines.top": False,
         "axes.labelsize": 8.5,
         "axes.titlesize": 9,
+        "figure.constrained_layout.h_pad": 0.06,
+        "figure.constrained_layout.w_pad": 0.06,
         "font.size": 8.5,
         "grid.color": PALE,
         "legend.fontsize": 8,
         "legend.frameon": False,
+        "lines.linewidth": 1.4,
         "pdf.fonttype": 42,
         "text.parse_math": False,  # hence `label_logarithmic`
         "xtick.labelsize": 7.5,
@@ -59,16 +63,16 @@ def looks(figures: Iterable[Sequence[str]]) -> Looks:
     """One look per learner, given the learners of each figure.
 
     Learners that meet in a figure differ in colour while colours last. Those that share a
-    colour differ in their dashes.
+    colour differ in their dashes. The learner in most figures chooses first.
     """
     figures = list(figures)
     chosen: Looks = {}
-    for name in dict.fromkeys(name for learners in figures for name in learners):
+    for name, _ in Counter(name for learners in figures for name in learners).most_common():
         peers = {peer for learners in figures if name in learners for peer in learners}
         near = [look.color for peer, look in chosen.items() if peer in peers]
-        used = [look.color for look in chosen.values()]
-        color = min((*PALETTE, INK), key=lambda color: (near.count(color), used.count(color)))
-        chosen[name] = Look(color, DASHES[used.count(color) % len(DASHES)])
+        color = min((*PALETTE, INK), key=near.count)
+        taken = [look.linestyle for look in chosen.values() if look.color == color]
+        chosen[name] = Look(color, min(DASHES, key=taken.count))
     return chosen
 
 
@@ -108,7 +112,7 @@ def png(figure: Figure) -> bytes:
     figure.set_layout_engine("none")
     image = Image.frombuffer("RGBA", canvas.get_width_height(), bytes(canvas.buffer_rgba()))
     buffer = BytesIO()
-    image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(buffer, "png")
+    image.convert("RGB").quantize(256, Image.Quantize.MEDIANCUT).save(buffer, "png")
     return buffer.getvalue()
 
 

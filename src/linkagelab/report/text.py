@@ -24,7 +24,7 @@ _LATEX = str.maketrans(
         "≥": r"$\ge$",
     }
 )
-_FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$)|[\t\r]")
+_FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)?\Z)|[\t\r]")
 
 
 def one_line(value: Any) -> str:
