@@ -1,9 +1,12 @@
 """Joint counts of sets of rows, from which both searches build their least-squares systems."""
 
+from itertools import chain, combinations
+
 import numpy as np
 
-from linkagelab.kernels.bits import bit, popcount
+from linkagelab.kernels.bits import ONE, bit, lowest_bit, popcount
 from linkagelab.kernels.jit import kernel
+from linkagelab.kernels.random import scramble
 
 VECTOR_WORDS = 32  # loops over a multiple of this many words have no scalar remainder
 
@@ -11,6 +14,12 @@ VECTOR_WORDS = 32  # loops over a multiple of this many words have no scalar rem
 def padded_words(rows: int) -> int:
     """The words of a bitset over so many rows."""
     return -(-rows // (64 * VECTOR_WORDS)) * VECTOR_WORDS
+
+
+def subsets(count: int, size: int) -> np.ndarray:
+    """All subsets of range(count) with so many members, one a row."""
+    members = chain.from_iterable(combinations(range(count), size))
+    return np.fromiter(members, np.int64).reshape(-1, size)
 
 
 def joint_cells(columns: list[np.ndarray], sizes: list[int]) -> np.ndarray:
@@ -80,3 +89,28 @@ def table_gains(
                 for target in range(len(residuals)):
                     gains[t] += sums[target, cell] ** 2 / counts[cell]
     return gains, used
+
+
+@kernel
+def fingerprints(bits: np.ndarray) -> np.ndarray:
+    """A hash of each bitset."""
+    hashes = np.zeros(len(bits), np.uint64)
+    for i in range(len(bits)):
+        total = np.uint64(0)
+        for w in range(bits.shape[1]):
+            total += scramble(bits[i, w] + np.uint64(w) * np.uint64(0x9E3779B97F4A7C15))
+        hashes[i] = total
+    return hashes
+
+
+@kernel
+def add_over_rows(bits: np.ndarray, values: np.ndarray, totals: np.ndarray) -> None:
+    """Add each bitset's row of `values` to the row of `totals` of each of its members."""
+    for b in range(len(bits)):
+        for w in range(bits.shape[1]):
+            word = bits[b, w]
+            while word:
+                row = 64 * w + lowest_bit(word)
+                word &= word - ONE
+                for t in range(values.shape[1]):
+                    totals[row, t] += values[b, t]

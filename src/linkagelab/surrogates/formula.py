@@ -18,9 +18,13 @@ class Axis(NamedTuple):
     def schema(self, value: int) -> str:
         if self.values == ["0", "1"] and self.name.isidentifier():
             return self.name if value else f"~{self.name}"
-        label = self.values[value]
-        relation = "" if label.startswith(("<= ", "> ")) else "in " if label.endswith("]") else "= "
-        return f"[{self.name} {relation}{label}]"
+        return f"[{relation(self.name, self.values[value])}]"
+
+
+def relation(name: str, label: str) -> str:
+    """An attribute with one of its values, bins or ranges."""
+    verb = "" if label.startswith(("<= ", "> ")) else "in " if label.endswith("]") else "= "
+    return f"{name} {verb}{label}"
 
 
 def title(name: Name) -> str:

@@ -7,7 +7,7 @@ from itertools import chain, combinations
 import numpy as np
 from scipy.special import stdtrit
 
-from linkagelab.surrogates.counting import table_gains
+from linkagelab.surrogates.counting import subsets, table_gains
 from linkagelab.surrogates.evidence import surprise
 from linkagelab.surrogates.schemata import Group, Sample, Structure
 
@@ -109,12 +109,6 @@ class Search:
         tables = [table_gains(columns, sizes, some, residuals) for some in merges]
         gains, cells = np.concatenate(tables, axis=1)
         return (gains - cells * _error(current)) / (cells if self.overlap else 1)
-
-
-def subsets(count: int, size: int) -> np.ndarray:
-    """All subsets of range(count) with so many members, one a row."""
-    members = chain.from_iterable(combinations(range(count), size))
-    return np.fromiter(members, np.int64).reshape(-1, size)
 
 
 def is_flawless(structure: Structure) -> bool:

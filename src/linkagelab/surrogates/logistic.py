@@ -1,0 +1,217 @@
+"""Ridge-penalised logistic regression on rules, by L-BFGS with rounding that no BLAS touches."""
+
+import math
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linkagelab.kernels.bits import ONE, lowest_bit
+from linkagelab.kernels.jit import inline, kernel, routine
+
+MEMORY = 8
+ITERATIONS = 300
+
+
+class Design(NamedTuple):
+    """Rule r holds on `rows[starts[r]:starts[r + 1]]`. Rule 0 is the constant."""
+
+    starts: np.ndarray
+    rows: np.ndarray
+
+    @classmethod
+    def of(cls, bits: np.ndarray) -> Self:
+        starts = np.concatenate([[0], np.bitwise_count(bits).sum(1, dtype=np.int64).cumsum()])
+        rows = np.empty(starts[-1], np.uint32)
+        _list_rows(bits, rows)
+        return cls(starts, rows)
+
+
+def fit(
+    design: Design,
+    labels: np.ndarray,
+    training: np.ndarray,
+    penalties: np.ndarray,
+    weights: np.ndarray,
+    tolerance: float,
+) -> np.ndarray:
+    """Improve `weights`, targets by rules, in place. Returns each row's log loss.
+
+    Two classes have one target, the second's log-odds. Only the first `len(penalties)` rules
+    take part, and only rows where `training` is 1. The search stops at a step that gains fewer
+    nats than `tolerance`.
+    """
+    part = np.ascontiguousarray(weights[:, : len(penalties)])
+    losses = _minimise(design.starts, design.rows, labels, training, penalties, part, tolerance)
+    weights[:, : len(penalties)] = part
+    return losses
+
+
+@routine
+def _list_rows(bits: np.ndarray, rows: np.ndarray) -> None:
+    listed = 0
+    for r in range(len(bits)):
+        for w in range(bits.shape[1]):
+            word = bits[r, w]
+            while word:
+                rows[listed] = 64 * w + lowest_bit(word)
+                listed += 1
+                word &= word - ONE
+
+
+@kernel
+def _minimise(
+    starts: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    training: np.ndarray,
+    penalties: np.ndarray,
+    weights: np.ndarray,
+    tolerance: float,
+) -> np.ndarray:
+    size, n_rows = weights.size, len(labels)
+    point = weights.reshape(size)
+    logits, losses = np.zeros((len(weights), n_rows)), np.zeros(n_rows)
+    gradient, direction = np.zeros(size), np.zeros(size)
+    steps, changes, mix = np.zeros((MEMORY, size)), np.zeros((MEMORY, size)), np.zeros(MEMORY)
+    loss = _loss(starts, rows, labels, training, penalties, point, logits, losses, gradient)
+    for iteration in range(ITERATIONS):
+        _direction(starts, penalties, gradient, steps, changes, iteration, mix, direction)
+        slope, before, length, taken = _dot(gradient, direction), loss, 1.0, 0.0
+        step, change = steps[iteration % MEMORY], changes[iteration % MEMORY]
+        for k in range(size):
+            change[k] = -gradient[k]
+        while slope < 0 and length > 1e-9:
+            _add(point, length - taken, direction)
+            taken = length
+            loss = _loss(starts, rows, labels, training, penalties, point, logits, losses, gradient)
+            if loss <= before + 1e-4 * length * slope:
+                break
+            length /= 4
+        if before - loss < tolerance and (iteration > 2 or loss >= before):
+            break
+        for k in range(size):
+            step[k] = taken * direction[k]
+            change[k] += gradient[k]
+    return losses
+
+
+@routine
+def _direction(
+    starts: np.ndarray,
+    penalties: np.ndarray,
+    gradient: np.ndarray,
+    steps: np.ndarray,
+    changes: np.ndarray,
+    iteration: int,
+    mix: np.ndarray,
+    direction: np.ndarray,
+) -> None:
+    """The two-loop recursion, from the curvature of centred, independent rules."""
+    for k in range(len(direction)):
+        direction[k] = -gradient[k]
+    oldest = max(iteration - MEMORY, 0)
+    for past in range(iteration - 1, oldest - 1, -1):
+        m = past % MEMORY
+        mix[m] = _dot(steps[m], direction) / max(_dot(steps[m], changes[m]), 1e-300)
+        _add(direction, -mix[m], changes[m])
+    scale = 1.0
+    if iteration > 0:
+        m = (iteration - 1) % MEMORY
+        scale = _dot(steps[m], changes[m]) / max(
+            _curved(starts, penalties, changes[m], 0.0), 1e-300
+        )
+    _curved(starts, penalties, direction, scale)
+    for past in range(oldest, iteration):
+        m = past % MEMORY
+        back = _dot(changes[m], direction) / max(_dot(steps[m], changes[m]), 1e-300)
+        _add(direction, mix[m] - back, steps[m])
+
+
+@routine
+def _curved(starts: np.ndarray, penalties: np.ndarray, vector: np.ndarray, scale: float) -> float:
+    """With H the guessed inverse curvature: return v'Hv, and set v to scale Hv if scale > 0."""
+    n_rules, n_rows, form = len(penalties), starts[1], 0.0
+    for first in range(0, len(vector), n_rules):
+        constant = vector[first]
+        shift = constant / (n_rows / 8)
+        form += constant * shift
+        for r in range(1, n_rules):
+            share = (starts[r + 1] - starts[r]) / n_rows
+            centred = vector[first + r] - share * constant
+            value = centred / (n_rows * share * (1 - share) / 8 + penalties[r])
+            form += centred * value
+            shift -= share * value
+            if scale > 0:
+                vector[first + r] = scale * value
+        if scale > 0:
+            vector[first] = scale * shift
+    return form
+
+
+@routine
+def _loss(
+    starts: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    training: np.ndarray,
+    penalties: np.ndarray,
+    point: np.ndarray,
+    logits: np.ndarray,
+    losses: np.ndarray,
+    gradient: np.ndarray,
+) -> float:
+    """The penalised training loss. Also fills `losses` and `gradient`."""
+    n_rules = len(penalties)
+    for t in range(len(logits)):
+        for i in range(len(labels)):
+            logits[t, i] = point[t * n_rules]
+        for r in range(1, n_rules):
+            weight = point[t * n_rules + r]
+            for row in rows[starts[r] : starts[r + 1]]:
+                logits[t, row] += weight
+    total = _to_errors(logits, labels, training, losses)
+    for t in range(len(logits)):
+        for r in range(n_rules):
+            k, slope = t * n_rules + r, 0.0
+            for row in rows[starts[r] : starts[r + 1]]:
+                slope += logits[t, row]
+            gradient[k] = slope + penalties[r] * point[k]
+            total += penalties[r] * point[k] ** 2 / 2
+    return total
+
+
+@routine
+def _to_errors(
+    logits: np.ndarray, labels: np.ndarray, training: np.ndarray, losses: np.ndarray
+) -> float:
+    """Turn logits into probabilities less the truth, on training rows. Returns their loss."""
+    implicit = 1 if len(logits) == 1 else 0  # the first of two classes has the logit 0
+    total = 0.0
+    for i in range(len(labels)):
+        label, top = labels[i] - implicit, 0.0 if implicit else -np.inf
+        for t in range(len(logits)):
+            top = max(top, logits[t, i])
+        own = logits[label, i] if label >= 0 else 0.0
+        mass = math.exp(-top) if implicit else 0.0
+        for t in range(len(logits)):
+            logits[t, i] = math.exp(logits[t, i] - top)
+            mass += logits[t, i]
+        for t in range(len(logits)):
+            logits[t, i] = training[i] * (logits[t, i] / mass - (t == label))
+        losses[i] = math.log(mass) + top - own
+        total += training[i] * losses[i]
+    return total
+
+
+@inline
+def _dot(left: np.ndarray, right: np.ndarray) -> float:
+    total = 0.0
+    for k in range(len(left)):
+        total += left[k] * right[k]
+    return total
+
+
+@inline
+def _add(vector: np.ndarray, factor: float, other: np.ndarray) -> None:
+    for k in range(len(vector)):
+        vector[k] += factor * other[k]

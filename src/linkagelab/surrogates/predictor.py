@@ -1,0 +1,122 @@
+"""Class probabilities: each table of the model adds to the log-odds."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Self
+
+import numpy as np
+from scipy.special import softmax
+
+from linkagelab.surrogates import logistic
+from linkagelab.surrogates.counting import add_over_rows, fingerprints, joint_counts
+from linkagelab.surrogates.evidence import surprise
+from linkagelab.surrogates.features import FEW_NUMBERS, Spelled, spelled_bits, without
+from linkagelab.surrogates.group_tables import GroupTable
+from linkagelab.surrogates.groups import Linkage
+from linkagelab.surrogates.search import Search
+
+RULE_PENALTY = 0.1
+DETAIL_PENALTY = 2.0
+MAIN_PENALTIES = (300.0, 50.0, 10.0, 2.5, 0.6, 0.15, 0.04)
+LOOSE_COST = 0.5
+MAX_MAIN_EFFECTS = 1_024
+MAX_ENTRIES = 3e7  # rows times main effects
+HELD_OUT_ROWS = 2_000
+FOLDS = 5
+BATCH = 65_536
+
+
+@dataclass(frozen=True)
+class Predictor:
+    rules: list[Spelled]  # the first holds everywhere
+    weights: np.ndarray  # rules by classes
+
+    @classmethod
+    def learn(
+        cls, linkage: Linkage, tables: list[GroupTable], codes: np.ndarray, rng: np.random.Generator
+    ) -> Self:
+        """Fit three tiers of rules, ever more shrunk: the surrogate's, details, main effects."""
+        search = linkage.search
+        tiers = [[(), *map(search.features.spell, search.rules)], [], []]
+        if not search.explained and len(search.features.conditions):
+            tiers[2] = _main_effects(search)
+            tiers[1] = list(_details(search, tables))
+        rules = [rule for tier in tiers for rule in tier]
+        bits = spelled_bits(rules, codes)
+        distinct = np.sort(np.unique(fingerprints(bits), return_index=True)[1])
+        distinct = distinct[bits[distinct].any(1)]
+        tier_of = np.repeat(range(3), list(map(len, tiers)))[distinct]
+        weights = _fit(logistic.Design.of(bits[distinct]), search.labels, tier_of, rng)
+        if search.classes.freedom == 1:
+            weights = np.vstack([np.zeros_like(weights), weights])
+        return cls([rules[i] for i in distinct[: weights.shape[1]]], weights.T.copy())
+
+    def probabilities(self, codes: np.ndarray) -> np.ndarray:
+        logits = np.zeros((len(codes), self.weights.shape[1]))
+        for start in range(0, len(codes), BATCH):
+            rows = slice(start, start + BATCH)
+            add_over_rows(spelled_bits(self.rules, codes[rows]), self.weights, logits[rows])
+        return softmax(logits, axis=1)
+
+
+def _details(search: Search, tables: list[GroupTable]) -> Iterator[Spelled]:
+    """What completes the surrogate: its rules' parts, weaker rules, and small groups' cells."""
+    rules = [without(rule, factor) for rule in search.rules for factor in rule]
+    rules += [(factor,) for rule in search.rules for factor in rule]
+    yield from map(search.features.spell, rules + search.loosen(LOOSE_COST))
+    for table in tables:
+        if math.prod(map(len, table.levels)) <= len(search.labels) / 4 and len(table.levels) <= 3:
+            yield from product(*table.levels)
+
+
+def _main_effects(search: Search) -> list[Spelled]:
+    """All attributes' conditions or, if too many, those at a false discovery rate of a fifth."""
+    features = search.features
+    owners = features.conditions[:, 0]
+    cuts = np.bincount(owners[features.conditions[:, 1] == 0], minlength=owners.max() + 1)
+    fine = (cuts[owners] > 2 * FEW_NUMBERS) & (features.conditions[:, 1] == 0)
+    chosen = np.flatnonzero(~fine | (features.conditions[:, 2] % 4 == 3))
+    if len(chosen) > (room := min(MAX_MAIN_EFFECTS, int(MAX_ENTRIES / features.n_rows))):
+        counts = joint_counts(features.condition_bits[chosen], search.classes.bits, 1)[0]
+        totals, share = np.bincount(search.labels), counts.sum(1)[:, None] / features.n_rows
+        pearson = ((counts - share * totals) ** 2 / (share * (1 - share) * totals)).sum(1)
+        order = np.argsort(-pearson, kind="stable")[:room]
+        needed = np.log(5 * len(chosen) / np.arange(1, room + 1))
+        passed = np.flatnonzero(surprise(pearson[order], search.classes.freedom) > needed)
+        chosen = np.sort(chosen[order[: passed.max(initial=-1) + 1]])
+    return [features.spell((2 * condition,)) for condition in chosen.tolist()]
+
+
+def _fit(
+    design: logistic.Design, labels: np.ndarray, tiers: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Cross-validate the main effects' penalty. If they do not help, they get no weights."""
+    n_classes = labels.max() + 1
+    tolerance = 1e-3 + 2e-6 * len(labels)
+
+    def penalties(main: float) -> np.ndarray:
+        by_tier = np.array([RULE_PENALTY, min(DETAIL_PENALTY, main), main])
+        values = by_tier[tiers if main < np.inf else tiers[tiers < 2]]
+        values[0] = 1e-3
+        return values
+
+    n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(labels)))
+    folds = rng.permutation(len(labels)) % FOLDS
+    weights = np.zeros((n_folds, n_classes if n_classes > 2 else 1, len(tiers)))
+    best, best_loss, start = np.inf, np.inf, weights[0].copy()
+    for main in (np.inf, *MAIN_PENALTIES) if tiers[-1] > 0 and n_classes > 1 else ():
+        loss = 0.0
+        for fold in range(n_folds):
+            training = (folds != fold).astype(float)
+            losses = logistic.fit(
+                design, labels, training, penalties(main), weights[fold], 10 * tolerance
+            )
+            loss += losses[folds == fold].sum()
+        if loss < best_loss - 1:
+            best, best_loss, start = main, loss, weights.mean(0)
+        elif loss > best_loss + 1:
+            break
+    logistic.fit(design, labels, np.ones(len(labels)), penalties(best), start, tolerance)
+    return start[:, : len(penalties(best))]
