@@ -19,3 +19,5 @@ rule all:
         rules.publish.output,
         plan.stored_files,
     localrule: True
+    message:
+        "done: open {REPORTS}/index.html"

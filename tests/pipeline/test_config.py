@@ -93,7 +93,7 @@ def test_a_mistake_gets_one_line_with_its_place(change, message):
         ("{type: xcs, crosover: boa}", "unknown key 'crosover'; did you mean 'crossover'?"),
         ("{type: xcs, crossover: bao}", "unknown value 'bao'; did you mean 'boa'?"),
         ("{type: xcs, mutation_rate: 7}", "mutation_rate"),
-        ("{type: sklearn.svm.SCV}", "did you mean 'SVC'?"),
+        ("{type: sklearn.svm.LinearSVM}", "did you mean 'LinearSV"),
         ("{type: sklearn.svm.SVC, kernl: rbf}", "did you mean 'kernel'?"),
         ("{type: sklearn.svm.SVC, C: -1}", "'C' parameter"),
         ("{type: sklearn.svm.SVR}", "is no scikit-learn classifier"),
