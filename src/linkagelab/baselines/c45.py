@@ -75,7 +75,8 @@ class C45Classifier(TableClassifier):
         """The class shares of each row's leaf; of several, where a tested value is missing."""
         table = self._checked(X)
         values = np.ascontiguousarray(self.encoder_.values(table))
-        return probabilities(self.tree_, self.thresholds_, values)
+        shares = probabilities(self.tree_, self.thresholds_, values)
+        return shares.round(12)  # so that a tie goes to the first class, not to rounding error
 
     def describe(self) -> str:
         """The tree, a branch a line. A leaf shows its class and (training rows/errors)."""

@@ -109,7 +109,7 @@ def _delimited(text: str) -> Grid:
 
     names = list(map(str, range(width)))
     table = pyarrow.csv.read_csv(
-        pa.py_buffer((text + "\n").encode()),
+        pa.py_buffer((text + "\n\n").encode()),
         pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**26),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
@@ -125,6 +125,8 @@ def _delimited(text: str) -> Grid:
         table = pa.concat_tables([table, pa.table(list(zip(*fitted, strict=True)), names=names)])
         table = table.take(np.argsort(np.append(places, list(ragged))))
     columns = to_cells([as_words(column) for column in table.columns], MISSING)
+    if any(cells.text(-1) for cells in columns):  # the empty line added above was swallowed
+        raise ValueError(f"row {len(table)} has an open quote that is never closed.")
     return Grid(columns, ragged=ragged, separator=separator)
 
 
@@ -155,7 +157,7 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
 def _workbook(data: bytes) -> Grid:
     """The first sheet that is at least half as large as the largest, so not a page of notes."""
     book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = [book.get_sheet_by_name(name) for name in book.sheet_names]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
     sizes = [sheet.height * sheet.width for sheet in sheets]
     if not any(sizes):
         raise ValueError("the workbook is empty.")

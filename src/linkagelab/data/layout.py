@@ -125,7 +125,7 @@ def _header_and_rows(
         raise ValueError("it has a header but no data rows.")
     width = len(grid.columns)
     needed = np.flatnonzero(filled[:, rows].any(axis=1))[-1] + 1
-    for row in np.intersect1d(rows, list(grid.ragged)):
+    for row in rows[np.isin(rows, list(grid.ragged))]:
         fields = grid.ragged[int(row)]
         if len(fields) < needed or "".join(fields[width:]).strip():
             raise ValueError(
@@ -170,7 +170,7 @@ def _find_header(
             break
     else:
         while not _votes(grid, rows[at:]).for_header:
-            if at == 0 or 2 * head[:, at - 1].sum() <= max(len(solid), 2):
+            if at == 0 or 2 * head[:, at - 1].sum() < max(len(solid), 4):
                 return None, at
             at -= 1
     if len(rows) > at + 3 and _votes(grid, rows[at + 1 :]).for_second_header:
@@ -195,7 +195,7 @@ class _Votes(NamedTuple):
     def for_header(self) -> bool:
         if self.over_numbers + self.unseen + self.seen == 0:
             return self.numbers == 0
-        return 2 * self.over_numbers + self.unseen > self.seen
+        return 2 * (self.over_numbers + self.unseen) > self.seen
 
     @property
     def for_second_header(self) -> bool:
@@ -204,7 +204,9 @@ class _Votes(NamedTuple):
 
 def _votes(grid: Grid, rows: np.ndarray) -> _Votes:
     first, below = rows[0], rows[1 : 25 * HEAD_ROWS]
-    below = below[~_same_as(grid, first, below)]
+    again = _same_as(grid, first, below)
+    if again.sum() < max(2, 0.2 * len(below)):  # joined files repeat their header, but seldom
+        below = below[~again]
     votes = dict.fromkeys(_Votes._fields, 0)
     voters = grid.columns
     for cells in voters[:_VOTERS] + voters[max(_VOTERS, len(voters) - 5) :]:

@@ -1,0 +1,133 @@
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from linkagelab.data import dataset
+from linkagelab.data.dataset import load_dataset
+
+ROWS = 40
+TABLE = pd.DataFrame(
+    {
+        "dose": np.arange(ROWS) % 7 / 2,
+        "doors": ["2", "4", "more", "4"] * (ROWS // 4),
+        "Outcome": ["ill", "well"] * (ROWS // 2),
+    }
+)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(table, name="train.csv", **options):
+        table.to_csv(tmp_path / name, index=False, **options)
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize("target", ["Outcome", "outcome ", "last"])
+def test_rows_and_labels(save, target):
+    data = load_dataset(save(TABLE), target)
+    assert_frame_equal(data.X.assign(Outcome=data.y), TABLE)
+    assert data.notes == []
+
+
+def test_a_wrong_name_lists_near_matches(save):
+    with pytest.raises(ValueError, match=r"no column 'Outcme'\. Did you mean 'Outcome'"):
+        load_dataset(save(TABLE), "Outcme")
+    with pytest.raises(ValueError, match="Did you mean 'doors'"):
+        load_dataset(save(TABLE), "Outcome", drop=["door"])
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "reason"),
+    [
+        ("sample", [f"s{i % 38}" for i in range(ROWS)], "identifiers"),
+        ("n", np.arange(ROWS)[::-1] + 100, "identifiers"),
+        ("patientId", np.arange(ROWS) % 30 * 977, "identifiers"),
+        ("seen", pd.date_range("2024-01-01", periods=ROWS).strftime("%d/%m/%Y"), "dates"),
+        ("remarks", None, "empty"),
+    ],
+)
+def test_useless_columns_are_left_out_and_reported(save, name, values, reason):
+    path = save(TABLE.assign(**{name: values}))
+    data = load_dataset(path, "Outcome")
+    assert list(data.X) == ["dose", "doors"]
+    assert data.notes == [f"Left out as {reason}: {name!r}."]
+    assert name in load_dataset(path, "Outcome", types={name: "nominal"}).X
+
+
+def test_distinct_measurements_are_no_identifiers(save):
+    table = TABLE.assign(income=np.arange(ROWS) * 977, acid=np.arange(ROWS) + 0.5)
+    assert {"income", "acid"} <= set(load_dataset(save(table), "Outcome").X)
+
+
+def test_unlabelled_rows_are_left_out_and_reported(save):
+    table = TABLE.assign(Outcome=[None, "?", *[0, 1] * (ROWS // 2 - 1)])
+    data = load_dataset(save(table), "Outcome")
+    assert data.y.tolist() == [0, 1] * (ROWS // 2 - 1)
+    assert data.X["dose"].tolist() == TABLE["dose"].tolist()[2:]
+    assert data.notes == ["Left out 2 rows without a label: row 2 and 3."]
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ("ill", "one class"),
+        (None, "no values"),
+        (np.arange(ROWS) / 7, "continuous"),
+        (np.arange(ROWS) * 3, "continuous"),
+        ([f"s{i}" for i in range(ROWS)], "identifier"),
+    ],
+)
+def test_unfit_targets(save, labels, message):
+    with pytest.raises(ValueError, match=message):
+        load_dataset(save(TABLE.assign(Outcome=labels)), "Outcome")
+
+
+def test_a_few_fractional_labels_are_classes(save):
+    assert set(load_dataset(save(TABLE), "dose").y) == {str(half / 2) for half in range(7)}
+
+
+def test_a_second_column_with_the_targets_name_is_refused(save):
+    with pytest.raises(ValueError, match="several columns are named 'Outcome'"):
+        load_dataset(save(pd.concat([TABLE, TABLE["Outcome"]], axis=1)), "Outcome")
+
+
+@pytest.mark.parametrize(
+    ("limit", "word"), [("MAX_CATEGORIES", "categ"), ("MAX_CLASSES", "classes")]
+)
+def test_limits(save, monkeypatch, limit, word):
+    monkeypatch.setattr(dataset, limit, 1)
+    with pytest.raises(ValueError, match=f"{word}.*the limit is 1"):
+        load_dataset(save(TABLE), "Outcome")
+
+
+@pytest.mark.parametrize("rows", [1, 2])
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda table: table.iloc[:, ::-1].rename(columns=str.upper).to_csv(index=False),
+        lambda table: table.to_csv(index=False, header=False),
+        lambda table: table.assign(more=1).to_csv(index=False, sep=";", decimal=","),
+        lambda table: table.assign(doors=table["doors"].astype(float)).to_csv(index=False),
+        lambda table: table.assign(Outcome=table["Outcome"].str.title() + ".").to_csv(index=False),
+    ],
+)
+def test_a_test_file_is_read_as_the_training_file_was(save, tmp_path, resave, rows):
+    (tmp_path / "test.csv").write_text(resave(TABLE.head(rows)))
+    data = load_dataset(save(TABLE), "Outcome", test=tmp_path / "test.csv")
+    assert_frame_equal(data.X_test.assign(Outcome=data.y_test), TABLE.head(rows), check_dtype=False)
+
+
+@pytest.mark.parametrize(
+    ("test", "message"),
+    [
+        (TABLE.drop(columns="dose"), "test.csv: it lacks 'dose'"),
+        (TABLE.assign(dose="high"), "'dose' held numbers in training, but row 2 has 'high'"),
+        (TABLE.assign(Outcome=[0, 1] * (ROWS // 2)), "none of its labels"),
+    ],
+)
+def test_a_test_file_that_does_not_fit(save, test, message):
+    with pytest.raises(ValueError, match=message):
+        load_dataset(save(TABLE), "Outcome", test=save(test, "test.csv"))
