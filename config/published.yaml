@@ -332,7 +332,10 @@ claims:
     experiment: blocks-2bit
     claim: "{learner} finds no useful model of {problem}"
     rule: slides.no_useful_model
-    cases: [{problem: HParDec-2, learner: svm}, {problem: HParCount-2, learner: svm}]
+    shared: &tilt
+      learner: svm
+      note: Weights near zero still tilt each machine one way, which can beat guessing a little.
+    cases: [{problem: HParDec-2}, {problem: HParCount-2}]
   - id: groups-{problem}
     source: gESMC slides, 2-bit blocks
     experiment: blocks-2bit
@@ -448,7 +451,7 @@ claims:
         learner: gesmc
         mean: 24.00
         std: 25.50
-        note: &chance The slides owe their figure to chance merges, which a paired t-test rejects.
+        note: &chance The slides owe their figure to chance merges.
       - {problem: HParDec-3, learner: c45, mean: 9.01, std: 5.86, note: *weka}
       - {problem: HParDec-3, learner: svm, mean: 76.91, std: 2.01, note: *noise}
       - {problem: HParCount-3, learner: gesmc, mean: 49.99, std: 0.00}
@@ -459,7 +462,8 @@ claims:
     experiment: blocks-3bit
     claim: "{learner} finds no useful model of {problem}"
     rule: slides.no_useful_model
-    cases: [{problem: HParDec-3, learner: svm}, {problem: HParCount-3, learner: svm}]
+    shared: *tilt
+    cases: [{problem: HParDec-3}, {problem: HParCount-3}]
   - id: blocks-{problem}
     source: gESMC slides, 3-bit blocks
     experiment: blocks-3bit

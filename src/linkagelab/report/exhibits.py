@@ -94,7 +94,7 @@ def schema_mapping(document: Document, name: str, scorecard: Scorecard) -> None:
     )
     table.insert(0, "example", examples)
     document.save_table(name, table)
-    document.table(table, fixed=["example"])
+    document.table(table.rename(columns=str.capitalize), fixed=["Example"])
 
 
 def problem_diagram(document: Document, name: str, scorecard: Scorecard) -> None:

@@ -76,10 +76,10 @@ def cells(table: pd.DataFrame) -> list[list[str]]:
 
 
 def right_aligned(table: pd.DataFrame) -> list[bool]:
-    """Which columns mostly hold numbers, as such or as text like "3.2 ± 0.1" or "350k"."""
+    """Which columns hold numbers, as such or as text like "3.2 ± 0.1" or "350k"."""
     number = re.compile(r"(< ?)?-?\d[\d,.e-]*( ± [\d.]+)?[%kM]?|unsolved|inf|")
     columns = zip(*cells(table), strict=True) if len(table) else [["-"]] * table.shape[1]
-    return [2 * sum(bool(number.fullmatch(c)) for c in column) > len(column) for column in columns]
+    return [all(map(number.fullmatch, column)) for column in columns]
 
 
 def _cell(value: Any) -> str:

@@ -17,26 +17,27 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
     judged = scorecard.judged
     totals = Counter(claim.verdict for claim in judged)
     document.paragraph(
-        "Printed numbers and stated claims that this run can judge: **{}**. Reproduced: **{}**. "
-        "Misprints: **{}**. Not reproduced: **{}**. Every verdict is computed by a fixed rule, "
-        "and `claims.csv` holds them all.",
+        "This report reruns published experiments on learning which attributes interact, and sets "
+        "{} of their numbers and claims beside our results. **Reproduced: {}. Misprinted: {}. Not reproduced: {}.** Each "
+        "verdict is computed by a fixed rule, and `claims.csv` holds them all.",
         len(judged),
         *(totals[verdict] for verdict in ("reproduced", "misprint", "differs")),
     )
     counts = Counter((claim.source, claim.verdict) for claim in judged)
     sources = dict.fromkeys(claim.source for claim in judged)
-    rows = [(source, *(counts[source, verdict] for verdict in VERDICTS)) for source in sources]
-    document.table(pd.DataFrame(rows, columns=["Source", *map(str.capitalize, VERDICTS)]))
+    tally = [(source, *(counts[source, verdict] for verdict in VERDICTS)) for source in sources]
+    document.table(pd.DataFrame(tally, columns=["Source", *map(str.capitalize, VERDICTS)]))
     if totals["differs"]:
         document.heading("What did not reproduce", 3)
         different = [claim for claim in judged if claim.verdict == "differs"]
         document.table(_table(different).drop(columns="Verdict"))
-        document.bullets(dict.fromkeys(claim.note for claim in different if claim.note))
+        document.bullets(_explained([claim for claim in different if claim.note]))
     if totals["misprint"]:
         document.heading("Misprints", 3)
         document.paragraph("These fail as printed, and match our result once corrected.")
         misprints = [claim for claim in judged if claim.verdict == "misprint"]
-        document.bullets(f"{claim.source}. {claim.claim}. {claim.note}" for claim in misprints)
+        rows = [(claim.source, claim.claim, claim.note) for claim in misprints]
+        document.table(pd.DataFrame(rows, columns=["Source", "Claim", "Correction"]))
     with document.folded(f"All {len(judged)} verdicts, and their rules"):
         document.table(_table(judged))
         rules = {claim.rule.split(".")[1].replace("_", " "): claim.criterion for claim in judged}
@@ -53,12 +54,18 @@ def add_verdicts(document: Document, experiment: str, scorecard: Scorecard) -> N
     claims = scorecard.about(experiment)
     if listed := [claim for claim in claims if claim.rule not in TABULATED]:
         document.table(_table(listed), "Beside the study.")
-    document.bullets(
-        f"{claim.claim}: {'misprinted' if claim.verdict == 'misprint' else 'not reproduced'}. "
-        f"{claim.note}"
-        for claim in claims
-        if claim.verdict != "reproduced" and (claim.note or claim.rule in TABULATED)
-    )
+    for verdict, opening in (("differs", "Not reproduced"), ("misprint", "Misprinted")):
+        if failed := [claim for claim in claims if claim.verdict == verdict]:
+            document.paragraph("{}:", opening)
+            document.bullets(_explained(failed))
+
+
+def _explained(claims: list[Judged]) -> list[str]:
+    """Claims with their notes, each note given once."""
+    items: dict[str, list[Judged]] = {}
+    for claim in claims:
+        items.setdefault(claim.note or claim.id, []).append(claim)
+    return [f"{'; '.join(c.claim for c in item)}. {item[0].note}" for item in items.values()]
 
 
 def _table(claims: Iterable[Judged]) -> pd.DataFrame:

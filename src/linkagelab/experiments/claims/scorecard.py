@@ -97,6 +97,7 @@ def _judge(claim: Claim, evidence: Evidence) -> Judged:
     if claim.corrected:
         mended = claim.check(evidence, **claim.arguments | claim.corrected)
         if mended.holds:
-            fields["measured"] = mended.measured
+            if mended.measured != measured:
+                fields["measured"] = f"{mended.measured}, once corrected"
             return Judged(**fields, verdict="misprint")
     return Judged(**fields, verdict="differs")

@@ -79,7 +79,7 @@ def formula(evidence: Evidence, problem: str, printed: str) -> Finding:
         np.clip(np.rint(evaluate(text, rows)), 0, generator.classes[-1]) for text in (printed, ours)
     )
     same = int((theirs == mine).sum())
-    return Finding(printed, f"{ours} (same class on {same} of {len(rows)})", same == len(rows))
+    return Finding(printed, f"{ours}; agrees on {same} of {len(rows)}", same == len(rows))
 
 
 def blocks_found(evidence: Evidence, problem: str, share: float) -> Finding:
