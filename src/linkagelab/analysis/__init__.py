@@ -1,0 +1,1 @@
+"""`linkagelab analyze` and `linkagelab predict`: the interactions in one table."""

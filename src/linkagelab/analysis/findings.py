@@ -1,0 +1,71 @@
+"""What a LinkageClassifier found, and how often its folds agree, as plain data for a page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from linkagelab.experiments.records import Fold
+
+MAX_DRAWN = 32  # the strongest groups keep their tables, for heat maps
+
+
+def collect_findings(
+    model: Any, rows: pd.DataFrame, labels: Any, folds: Sequence[Fold]
+) -> dict[str, Any]:
+    """`model` was fitted on all `rows`. `report.interactions` shows the result."""
+    names = [str(name) for name in rows.columns]
+    found = [
+        [frozenset(names[j] for j in group) for group in fold.model.groups or ()] for fold in folds
+    ]
+    groups: list[dict[str, Any]] = []
+    for rank, row in enumerate(model.summary().itertuples()):
+        members = [str(name) for name in row.group]
+        stand_ins = [str(name) for name in row.stand_ins]
+        groups.append(
+            {
+                "attributes": members,
+                "effect": float(row.effect),
+                "p_value": float(row.p_value),
+                "interaction_p": None if pd.isna(row.interaction_p) else float(row.interaction_p),
+                "exhaustive": bool(row.exhaustive),
+                "stand_ins": stand_ins,
+                "folds": [_agreement(frozenset(members), fold) for fold in found],
+                "table": _table(model.group_table(row.group)) if rank < MAX_DRAWN else None,
+            }
+        )
+    final = {frozenset(group["attributes"]) for group in groups}
+    others = Counter(group for fold in found for group in fold if group not in final)
+    place = {name: j for j, name in enumerate(names)}
+    return {
+        "rows": len(labels),
+        "classes": [str(label) for label in model.classes_],
+        "search": model.search_statement(),
+        "groups": groups,
+        "blocks": [[str(name) for name in block] for block in model.blocks_],
+        "folds": len(folds),
+        "only_in_folds": [
+            {"attributes": sorted(group, key=place.__getitem__), "folds": count}
+            for group, count in others.most_common()
+        ],
+    }
+
+
+def _agreement(group: frozenset[str], fold: list[frozenset[str]]) -> str:
+    if group in fold:
+        return "same"
+    if any(group < other for other in fold):
+        return "larger"
+    return "part" if any(group & other for other in fold) else "absent"
+
+
+def _table(counts: pd.DataFrame) -> dict[str, Any]:
+    """The non-empty cells: each one's level on every axis, and its rows of each class."""
+    index: Any = counts.index.remove_unused_levels()
+    return {
+        "axes": [str(name) for name in index.names],
+        "levels": [[str(level) for level in levels] for levels in index.levels],
+        "cells": [codes.tolist() for codes in index.codes],
+        "counts": counts.to_numpy(int).tolist(),
+    }

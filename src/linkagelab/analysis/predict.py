@@ -1,0 +1,37 @@
+"""`linkagelab predict`: applies a saved model to the rows of a file."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from linkagelab.analysis.saved import SavedModel
+from linkagelab.data.reading import FilePath, naming
+from linkagelab.report import text
+
+
+def predict(model: FilePath, file: FilePath) -> None:
+    """Print CSV in UTF-8 on standard output, and notes on standard error."""
+    table, notes = predictions(SavedModel.load(Path(model)), file)
+    for note in notes:
+        print(note, file=sys.stderr)
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.csv(table).encode())
+
+
+def predictions(saved: SavedModel, file: FilePath) -> tuple[pd.DataFrame, list[str]]:
+    """The file needs only the columns that the model uses."""
+    classifier, schema = saved.classifier, saved.schema
+    used = [str(name) for name in classifier.attributes_used_]
+    with naming(file):
+        sheet = schema.open(file, used)
+        rows = schema.convert(sheet, used).reindex(columns=schema.attributes)
+    shares = classifier.predict_proba(rows)
+    table = pd.DataFrame(shares.round(6), columns=[f"p({label})" for label in classifier.classes_])
+    table.insert(0, "prediction", classifier.classes_[shares.argmax(axis=1)])
+    table["file_row"] = sheet.rows
+    for name in saved.identifiers:
+        if cells := sheet.columns.get(name):
+            words = cells.words.take(cells.codes).to_pylist()
+            table.insert(table.shape[1], name, words, allow_duplicates=True)
+    return table, sheet.notes
