@@ -1,5 +1,10 @@
+from functools import cache
+
+planned_batch = cache(plan.training)
+
+
 def training_job(wildcards):
-    return plan.training(wildcards.key, int(wildcards.first), int(wildcards.last))
+    return planned_batch(wildcards.key, int(wildcards.first), int(wildcards.last))
 
 
 rule train:
