@@ -451,7 +451,7 @@ claims:
         learner: gesmc
         mean: 24.00
         std: 25.50
-        note: &chance The slides owe their figure to chance merges.
+        note: &chance The slides put their figure down to chance merges.
       - {problem: HParDec-3, learner: c45, mean: 9.01, std: 5.86, note: *weka}
       - {problem: HParDec-3, learner: svm, mean: 76.91, std: 2.01, note: *noise}
       - {problem: HParCount-3, learner: gesmc, mean: 49.99, std: 0.00}

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 from linkagelab.experiments.config import EXHIBITS
+from linkagelab.experiments.records import Fold, Model, Validation
+from linkagelab.experiments.results import Series
 from linkagelab.report import exhibits
 
 AWKWARD = "=<b>$x^{2$ & [a](b)_%"
@@ -114,3 +116,26 @@ def measure(page, width, folder):
     ]
     dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
     return json.loads(re.search("<title>({.*?})</title>", dom)[1])
+
+
+def test_one_learner_with_one_fold_and_no_size(made_up, write_report):
+    (results,) = made_up(["mux6-groups"])
+    lone = Series(
+        "mux6-padded", "gesmc", [], [Validation(0, 0, [Fold(9, 4, 0.25, 0.75, Model())], None)]
+    )
+    folder = write_report([replace(results, series=[lone])])
+    assert "gesmc has an error of 25.00%" in (folder / "README.md").read_text("utf-8")
+    assert not (folder / "tables/mux6-groups--comparison.csv").exists()
+
+
+def test_many_problems_spread_over_figures(default_config, made_up, write_report):
+    default_config["problems"]["many"] = {"high": ["parity", "decoder"], "blocks": [2, 3, 4]}
+    default_config["experiments"]["mine"] = {
+        "protocol": "learning-curve",
+        "problems": ["many"],
+        "learners": ["informed"],
+        "runs": 1,
+        "steps": 30,
+    }
+    folder = write_report(made_up(["mine"]))
+    assert {path.stem for path in folder.glob("figures/mine*")} == {"mine", "mine--2"}

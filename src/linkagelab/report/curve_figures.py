@@ -26,12 +26,13 @@ def learning_curves(results: Results, looks: Looks, race: bool) -> Figure:
     """Accuracy beside the population's size or, in a `race`, beside each run's steps to 99%."""
     panels = _panels(results)
     has_rules = any(series.curves[0].checkpoints[-1].rules for series in results.series)
-    figure = style.new_figure(0.45 + 2.2 * len(panels))
+    height = max(2.2, 0.6 + 0.16 * max(map(len, panels.values())))
+    figure = style.new_figure(0.45 + height * len(panels))
     grid = figure.subplots(len(panels), 2, squeeze=False)
     for (title, members), (left, right) in zip(panels.items(), grid, strict=True):
         _bands(left, members, "accuracy", looks)
         left.set(ylabel="Test accuracy (%)")
-        left.set_title(title, loc="left")
+        left.set_title(text.label(title, 48), loc="left")
         left.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.4g}"))
         if race or not has_rules:
             _finishes(right, members, looks)

@@ -9,10 +9,11 @@ import pandas as pd
 from linkagelab.experiments import aggregate, wording
 from linkagelab.experiments.config import LearningCurve
 from linkagelab.experiments.results import Results, Series, Timings
-from linkagelab.report import curve_figures
+from linkagelab.report import curve_figures, outline
 from linkagelab.report.document import Document
 from linkagelab.report.style import Looks
 
+PROBLEMS_A_FIGURE = 4
 MAX_MAPPED_COLUMNS = 150  # beyond this, a heat map of links has cells too small to see
 DOTS = "A dot is a run, and a cross a run that ended unsolved."
 
@@ -34,11 +35,12 @@ def add_curves(
             members = [series for series in results.series if series.problem == problem]
             document.paragraph("On {}, {}.", problem, _ranking(members))
             document.bullets(_ablation(results, members))
-        figure = curve_figures.learning_curves(results, looks, race=protocol.stop_when_solved)
         caption = "Learning curves: the mean over runs, in a band of one standard deviation."
         if protocol.stop_when_solved:
             caption += f" A solved run stops and keeps its accuracy. {DOTS} A bar is the median."
-        document.figure(results.name, figure, caption)
+        for name, share in outline.figures(results, PROBLEMS_A_FIGURE):
+            figure = curve_figures.learning_curves(share, looks, race=protocol.stop_when_solved)
+            document.figure(name, figure, caption)
     _add_summary(document, results)
     if not protocol.stop_when_solved:
         _add_links(document, results, looks)

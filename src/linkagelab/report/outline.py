@@ -1,4 +1,7 @@
-"""The report's parts, and titles for the experiments that come with the project."""
+"""The report's parts, its experiments' titles, and which problems share a figure."""
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 from linkagelab.experiments.results import Results
 
@@ -64,3 +67,12 @@ def title(results: Results) -> str:
     experiment = results.experiment
     ours = experiment.part != "own" or experiment.protocol == "exhibit"
     return experiment.title or (ours and TITLES.get(results.name)) or results.name
+
+
+def figures(results: Results, n_problems: int) -> Iterator[tuple[str, Results]]:
+    """Each figure's name and its share of the results, so that none outgrows a page."""
+    problems = list(results.problems)
+    for number, start in enumerate(range(0, len(problems), n_problems), 1):
+        shown = problems[start : start + n_problems]
+        series = [series for series in results.series if series.problem in shown]
+        yield results.name + (f"--{number}" if start else ""), replace(results, series=series)

@@ -1,5 +1,7 @@
 """The section of a cross-validation experiment."""
 
+import math
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -10,7 +12,7 @@ from linkagelab.experiments.claims.scorecard import Scorecard
 from linkagelab.experiments.config import CrossValidation
 from linkagelab.experiments.records import Groups
 from linkagelab.experiments.results import Results, Series
-from linkagelab.report import style, text
+from linkagelab.report import outline, style, text
 from linkagelab.report.document import Document
 from linkagelab.report.style import Looks
 
@@ -19,6 +21,7 @@ METRICS = {
     "balanced_accuracy": "Balanced accuracy (%)",
     "model_size": "Model size (log scale)",
 }
+POINTS_A_PANEL = 40
 MARKERS = "osD^vP<>Xh"
 
 
@@ -38,13 +41,13 @@ def add_validations(
     )
     comparisons = aggregate.comparison_table(results)
     document.bullets(_outcome(results, problem, comparisons) for problem in results.problems)
-    folds = aggregate.fold_table(results)
-    document.save_table(f"{results.name}--folds", folds)
-    document.figure(
-        results.name,
-        _scores(folds, looks),
-        "Scores on the test rows: the mean over folds, with a bar of one standard deviation.",
-    )
+    document.save_table(f"{results.name}--folds", aggregate.fold_table(results))
+    for name, share in outline.figures(results, math.ceil(POINTS_A_PANEL / len(results.learners))):
+        document.figure(
+            name,
+            _scores(aggregate.fold_table(share), looks),
+            "Scores on the test rows: the mean over folds, with a bar of one standard deviation.",
+        )
     _add_summary(document, results, scorecard)
     _add_groups(document, results)
     if len(comparisons):
@@ -106,7 +109,7 @@ def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
             axes.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
             style.label_logarithmic(axes.xaxis, wording.steps)
         for boundary in np.arange(len(problems) - 1) + 0.5:
-            axes.axhline(boundary, color=style.PALE)
+            axes.axhline(boundary, color=style.PALE, linewidth=0.8)
         axes.set(xlabel=METRICS[metric], ylabel="")
         axes.grid(axis="x", linestyle=":")
     panels[0].set_yticks(range(len(problems)), [text.label(name, 24) for name in problems])

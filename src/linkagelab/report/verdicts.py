@@ -18,8 +18,8 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
     totals = Counter(claim.verdict for claim in judged)
     document.paragraph(
         "This report reruns published experiments on learning which attributes interact, and sets "
-        "{} of their numbers and claims beside our results. **Reproduced: {}. Misprinted: {}. Not reproduced: {}.** Each "
-        "verdict is computed by a fixed rule, and `claims.csv` holds them all.",
+        "{} of their numbers and claims beside our results. **Reproduced: {}. Misprinted: {}. Not "
+        "reproduced: {}.** Each verdict is computed by a fixed rule; `claims.csv` holds them all.",
         len(judged),
         *(totals[verdict] for verdict in ("reproduced", "misprint", "differs")),
     )
@@ -29,9 +29,7 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
     document.table(pd.DataFrame(tally, columns=["Source", *map(str.capitalize, VERDICTS)]))
     if totals["differs"]:
         document.heading("What did not reproduce", 3)
-        different = [claim for claim in judged if claim.verdict == "differs"]
-        document.table(_table(different).drop(columns="Verdict"))
-        document.bullets(_explained([claim for claim in different if claim.note]))
+        _add_differences(document, [claim for claim in judged if claim.verdict == "differs"])
     if totals["misprint"]:
         document.heading("Misprints", 3)
         document.paragraph("These fail as printed, and match our result once corrected.")
@@ -58,6 +56,15 @@ def add_verdicts(document: Document, experiment: str, scorecard: Scorecard) -> N
         if failed := [claim for claim in claims if claim.verdict == verdict]:
             document.paragraph("{}:", opening)
             document.bullets(_explained(failed))
+
+
+def _add_differences(document: Document, claims: list[Judged]) -> None:
+    notes = dict.fromkeys(claim.note for claim in claims if claim.note)
+    numbers = {note: str(number) for number, note in enumerate(notes, 1)}
+    table = _table(claims).drop(columns="Verdict")
+    table["Note"] = [numbers.get(claim.note) for claim in claims]
+    document.table(table.dropna(axis=1, how="all"))
+    document.paragraph("\n".join(f"{number}. {{}}" for number in numbers.values()), *notes)
 
 
 def _explained(claims: list[Judged]) -> list[str]:
