@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from linkagelab.experiments.records import Curve, Fold, Groups
+from linkagelab.experiments.records import Curve, Fold, Groups, Model
 from linkagelab.experiments.results import Results, Series, Timings
 
 SIGNIFICANCE = 0.05
@@ -36,6 +36,11 @@ def final(series: Series, field: str) -> float:
 
 def folds(series: Series) -> list[Fold]:
     return [fold for validation in series.validations for fold in validation.folds]
+
+
+def shown_model(series: Series) -> Model:
+    """The model of all rows, or that at the end of the first learning curve."""
+    return (series.curves or series.validations)[0].model or Model()
 
 
 def percent_error(series: Series) -> tuple[float, float]:

@@ -92,9 +92,10 @@ class Document:
         self._add(f"{source}\n\n{text.markdown(caption)}", html)
 
     @contextmanager
-    def folded(self, summary: str) -> Iterator[None]:
-        """What is added within this block stays hidden until the reader opens it."""
-        opening = Markup("<details><summary>{}</summary>").format(text.one_line(summary))
+    def folded(self, summary: str, opened: bool = False) -> Iterator[None]:
+        """What is added within this block can be folded away, and is unless `opened`."""
+        tags = Markup("<details{}><summary>{}</summary>")
+        opening = tags.format(" open" if opened else "", text.one_line(summary))
         self._add(opening, opening)
         yield
         self._add("</details>", Markup("</details>"))

@@ -13,6 +13,7 @@ from linkagelab.report import diagrams, outline, style, text
 from linkagelab.report.curves import add_curves
 from linkagelab.report.document import Document
 from linkagelab.report.exhibits import EXHIBITS
+from linkagelab.report.interactions import add_interactions, headline
 from linkagelab.report.validations import add_validations
 from linkagelab.report.verdicts import add_scorecard, add_verdicts
 
@@ -67,13 +68,22 @@ def _add_experiment(
         return
     if results.experiment.part.endswith("-study") and not scorecard.about(results.name):
         document.paragraph("This set-up differs from the study's, so it gets no verdict.")
+    _add_findings(document, results)
     _add_models(document, results)
     _add_timings(document, results, timings)
 
 
+def _add_findings(document: Document, results: Results) -> None:
+    """LinkageClassifier's view, as `linkagelab analyze` shows it. Several are folded."""
+    views = [(s, found) for s in results.series if (found := aggregate.shown_model(s).findings)]
+    for number, (series, findings) in enumerate(views, 1):
+        summary = f"{series.learner} on {series.problem}. {headline(findings)}"
+        with document.folded(summary, opened=len(views) == 1):
+            add_interactions(document, findings, f"{results.name}--view-{number}", 4)
+
+
 def _add_models(document: Document, results: Results) -> None:
-    models = [(series, (series.curves or series.validations)[0].model) for series in results.series]
-    readable = [(series, model.text) for series, model in models if model and model.text]
+    readable = [(s, listing) for s in results.series if (listing := aggregate.shown_model(s).text)]
     if readable:
         with document.folded("The learned models"):
             for series, listing in readable:

@@ -1,6 +1,7 @@
 """The look of every figure. Importing this module applies it."""
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
@@ -48,6 +49,10 @@ sns.set_theme(
         "xtick.labelsize": 7.5,
         "ytick.labelsize": 7.5,
     },
+)
+# A letter that the font lacks is drawn as a box; the tables beside each figure give the name.
+warnings.filterwarnings(
+    "ignore", "Glyph .* missing from font|Matplotlib currently does not support"
 )
 
 

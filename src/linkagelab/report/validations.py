@@ -142,9 +142,8 @@ def _add_summary(document: Document, results: Results, scorecard: Scorecard) -> 
 def _add_groups(document: Document, results: Results) -> None:
     rows = []
     for series in results.series:
-        model = series.validations[0].model
-        if model and model.groups is not None:
-            linked = _linked(model.groups)
+        if (groups := aggregate.shown_model(series).groups) is not None:
+            linked = _linked(groups)
             names = results.data[series.problem].columns
             listing = wording.groups(linked, names) or "none"
             rows.append((series.problem, series.learner, listing, _agreement(series, linked)))

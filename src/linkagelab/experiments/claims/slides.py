@@ -5,10 +5,9 @@ import math
 import numpy as np
 
 from linkagelab.experiments import wording
-from linkagelab.experiments.aggregate import folds, mean, percent_error
+from linkagelab.experiments.aggregate import folds, mean, percent_error, shown_model
 from linkagelab.experiments.claims.evidence import Evidence, Finding
 from linkagelab.experiments.claims.formulas import evaluate
-from linkagelab.experiments.records import Model
 from linkagelab.problems.hierarchical import all_patterns
 
 POINT = 1.0  # percent
@@ -62,7 +61,7 @@ def groups(
     symmetric: tuple[list[list[int]], ...] = (),
 ) -> Finding:
     """The model of all rows links the printed groups, up to a symmetry of the problem."""
-    found = _final_model(evidence, problem, learner).groups or []
+    found = shown_model(evidence.runs(problem, learner)).groups or []
     ours = wording.groups(group for group in found if len(group) > 1)
     holds = ours in map(wording.groups, [linked, *symmetric])
     return Finding(wording.groups(linked), ours or "no group", holds)
@@ -70,7 +69,7 @@ def groups(
 
 def formula(evidence: Evidence, problem: str, printed: str) -> Finding:
     """The printed formula and ours name the same class on all 64 patterns of the relevant bits."""
-    ours = _final_model(evidence, problem, "gesmc").formula or ""
+    ours = shown_model(evidence.runs(problem, "gesmc")).formula or ""
     generator = evidence.problem(problem)
     relevant = [column for block in generator.blocks for column in block]
     rows = np.zeros((2 ** len(relevant), generator.n_bits))
@@ -92,7 +91,3 @@ def blocks_found(evidence: Evidence, problem: str, share: float) -> Finding:
     )
     holds = abs(count / len(models) - share) <= 2 * math.sqrt(share * (1 - share) / len(models))
     return Finding(f"{share:.0%} of folds", f"{count} of {len(models)} folds", holds)
-
-
-def _final_model(evidence: Evidence, problem: str, learner: str) -> Model:
-    return evidence.runs(problem, learner).validations[0].model or Model()
