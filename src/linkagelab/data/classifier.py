@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from linkagelab.data.columns import Name
 from linkagelab.data.encoding import Encoder, Table, as_table
+from linkagelab.data.parameters import check_parameters
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):
@@ -24,6 +25,7 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     def _start_fit(self, X: Any, y: Any, max_bins: int) -> tuple[Table, np.ndarray]:
         """Set `encoder_` and `classes_`. Returns the table and each row's index in `classes_`."""
+        check_parameters(self)
         table = as_table(X)
         validate_data(self, table, y, skip_check_array=True)
         self.classes_, labels = encode_labels(y)

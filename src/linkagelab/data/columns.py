@@ -1,10 +1,13 @@
 """One attribute, as learned from training rows: its values, and the code of each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 MAX_CATEGORIES = 20_000
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
@@ -30,6 +33,9 @@ class Column:
     @classmethod
     def learn(cls, name: Name, cells: pd.Series, max_bins: int) -> Self:
         """Numbers make a numeric column, unless their dtype is `category`; the rest is nominal."""
+        if isinstance(cells.dtype, pd.StringDtype):  # Arrow is many times quicker with text
+            texts = pa.array(cells.array).unique()
+            return cls.from_levels(name, texts.drop_null().to_pylist(), texts.null_count > 0)
         known = cells.dropna()
         has_missing = len(known) < len(cells)
         if pd.api.types.infer_dtype(known) in _NUMBERS:
@@ -77,6 +83,41 @@ class Column:
     def size(self) -> int:
         return len(self.cuts) + 1 if self.numeric else len(self.levels)
 
+    @property
+    def is_binned(self) -> bool:
+        """Whether a code can stand for more than one of the numbers seen."""
+        return bool(self.cuts) and not self.levels
+
+    @property
+    def title(self) -> str:
+        """The name as readers see it: an array's columns are x0, x1 and so on."""
+        return f"x{self.name}" if isinstance(self.name, int) else str(self.name)
+
+    @cached_property
+    def _texts(self) -> pa.Array | None:
+        all_text = all(isinstance(level, str) for level in self.levels)
+        return pa.array(self.levels, pa.large_string()) if all_text else None
+
+    def widened(self, cells: pd.Series, max_bins: int) -> Self:
+        """The column once a stream has shown these cells too. Bins stay when they are full."""
+        if self.is_binned:
+            wider = self
+        else:
+            both = pd.Series([*self.levels, *cells.dropna().unique()], dtype=object)
+            is_category = isinstance(cells.dtype, pd.CategoricalDtype)
+            wider = self.learn(
+                self.name, both.astype("category") if is_category else both, max_bins
+            )
+            if self.levels and set(self.levels).issuperset(both):
+                wider = self
+        return replace(wider, has_missing=self.has_missing or bool(cells.isna().any()))
+
+    def codes_in(self, wider: "Column") -> np.ndarray:
+        """For each of this column's codes, the widened column's."""
+        if self.levels:
+            return np.append(wider.encode(np.array(self.levels, object)), wider.size)
+        return np.append(np.arange(self.size), wider.size)
+
     def numbers(self, cells: pd.Series | np.ndarray) -> np.ndarray:
         """A numeric column's cells as floats, NaN where missing."""
         try:
@@ -90,11 +131,12 @@ class Column:
         if self.numeric:
             numbers = self.numbers(cells)
             return np.where(np.isnan(numbers), self.size, np.searchsorted(self.cuts, numbers))
+        if isinstance(cells.dtype, pd.StringDtype) and self._texts is not None:
+            return pc.index_in(pa.array(cells.array), self._texts).fill_null(self.size).to_numpy()
         code_of = {level: code for code, level in enumerate(self.levels)}
         positions, distinct = pd.factorize(cells)  # a missing cell is at position -1
-        return np.array([code_of.get(v, self.size) for v in distinct.tolist()] + [self.size])[
-            positions
-        ]
+        codes = [code_of.get(value, self.size) for value in distinct.tolist()]
+        return np.array([*codes, self.size])[positions]
 
     def label(self, first: int, last: int | None = None) -> str:
         """The user's words for a code, or for a range of a numeric column's codes."""

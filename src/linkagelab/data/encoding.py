@@ -44,6 +44,16 @@ class Encoder:
             )
         )
 
+    def widened(self, table: Table, codes: np.ndarray, max_bins: int) -> Self:
+        """The encoder that also knows the new values of a stream's next table, given its codes."""
+        learning = np.array([column.numeric and not column.is_binned for column in self.columns])
+        if codes.max() >= self.sizes.min():
+            learning |= codes.max(axis=0) == self.sizes
+        columns = list(self.columns)
+        for j in np.flatnonzero(learning):
+            columns[j] = columns[j].widened(_cells(table, j), max_bins)
+        return self if tuple(columns) == self.columns else type(self)(tuple(columns))
+
     @cached_property
     def names(self) -> list[Name]:
         return [column.name for column in self.columns]
@@ -70,8 +80,7 @@ class Encoder:
         values = np.where(codes == self.sizes, np.nan, codes)
         for j, column in enumerate(self.columns):
             if column.numeric:
-                cells = table.iloc[:, j] if isinstance(table, pd.DataFrame) else table[:, j]
-                values[:, j] = column.numbers(pd.Series(cells))
+                values[:, j] = column.numbers(_cells(table, j))
         return values
 
     @cached_property
@@ -86,6 +95,10 @@ class Encoder:
                 tables.append(column.encode(np.arange(256)))
             kind_of.append(kind)
         return np.array(tables, np.uint16), np.array(kind_of, np.uint32)
+
+
+def _cells(table: Table, j: int) -> pd.Series:
+    return table.iloc[:, j] if isinstance(table, pd.DataFrame) else pd.Series(table[:, j])
 
 
 def _series(table: Table) -> list[pd.Series]:

@@ -20,10 +20,24 @@ def pack(flags: np.ndarray) -> np.ndarray:
     return words
 
 
+def unpack(words: np.ndarray) -> np.ndarray:
+    """The inverse of `pack`, with the padding."""
+    return np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little").view(bool)
+
+
 @inline
 def bit(item: int) -> np.uint64:
     """The mask of an item within its word."""
     return ONE << np.uint64(item & 63)
+
+
+@inline
+def count_common(first: np.ndarray, second: np.ndarray) -> int:
+    """The size of the intersection of two bitsets."""
+    count = 0
+    for word in range(len(first)):
+        count += popcount(first[word] & second[word])
+    return count
 
 
 def popcount(word: np.uint64) -> int:

@@ -1,0 +1,1 @@
+"""The XCS classifier system, with simple, model-based and guided variation."""

@@ -1,0 +1,44 @@
+"""The latest examples whose class XCS has found out, for guidance and for compacting rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkagelab.kernels.jit import inline
+
+MAX_EXAMPLES = 2**14
+MAX_CELLS = 2**24
+
+
+class Memory(NamedTuple):
+    codes: np.ndarray  # a ring whose length is a power of two
+    labels: np.ndarray
+    seen: np.ndarray  # one number
+
+
+def make_memory(n_attributes: int) -> Memory:
+    rows = min(MAX_EXAMPLES, 1 << (MAX_CELLS // n_attributes).bit_length() - 1)
+    return Memory(
+        np.zeros((rows, n_attributes), np.uint16), np.zeros(rows, np.int64), np.zeros(1, np.int64)
+    )
+
+
+@inline
+def remember(memory: Memory, codes: np.ndarray, action: int, rewarded: bool, actions: int) -> None:
+    """A reward names the class. With two classes, so does its absence."""
+    if actions == 2 or rewarded:
+        row = np.uint64(memory.seen[0] & (len(memory.labels) - 1))
+        for field in range(len(codes)):
+            memory.codes[row, field] = codes[field]
+        memory.labels[row] = action ^ int(not rewarded)
+        memory.seen[0] += 1
+
+
+def recall(memory: Memory, latest: int = MAX_EXAMPLES) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct examples among the latest: a row that is drawn again is no new evidence."""
+    seen, capacity = int(memory.seen[0]), len(memory.labels)
+    rows = np.arange(seen - min(seen, capacity, latest), seen) % capacity
+    examples = np.column_stack([memory.codes[rows], memory.labels[rows].astype(np.uint16)])
+    _, first = np.unique(examples.view(f"V{2 * examples.shape[1]}"), return_index=True)
+    rows = rows[np.sort(first)]
+    return memory.codes[rows], memory.labels[rows]

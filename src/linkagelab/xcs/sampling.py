@@ -1,0 +1,198 @@
+"""Offspring from a model: global or local probabilities, sampled by PLS or by MCMC.
+
+Encoded rules are handled eight at a time, as lanes: a word holds one variable, a byte a rule.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from linkagelab.kernels.bits import ONE, ZERO, bit, lowest_bit
+from linkagelab.kernels.jit import inline, routine
+from linkagelab.kernels.random import below, uniform
+from linkagelab.xcs.conditions import Layout, generalise, has_bit, specify
+from linkagelab.xcs.model import MAX_PARENTS, Encoding, Model, Network
+from linkagelab.xcs.variation import adopt_input
+
+_BYTE = np.uint64(255)
+_HIGH = np.uint64(32)
+_MARGIN = np.float32(0.05)  # MCMC keeps all probabilities this far from 0 and 1
+
+
+class Sampler(NamedTuple):
+    """Working memory."""
+
+    encoded: np.ndarray  # the two parents, which become the offspring; then the local rules
+    lanes: np.ndarray  # by variable, and a last one that stays 0
+    index: np.ndarray  # by variable, the values of its parents
+    counts: np.ndarray  # by leaf: local rules in the low half, those with a 1 in the high
+    probability: np.ndarray  # by leaf
+
+
+def make_sampler(model: Model, local_sample: int) -> Sampler:
+    variables = len(model.encoding.position)
+    return Sampler(
+        encoded=np.zeros((2 + local_sample, len(model.encoding.markers)), np.uint64),
+        lanes=np.zeros(variables + 1, np.uint64),
+        index=np.zeros(variables, np.uint64),
+        counts=np.zeros(len(model.network.probability), np.uint64),
+        probability=model.network.probability.copy(),
+    )
+
+
+@inline
+def copy_groups(groups: np.ndarray, donors: np.ndarray, bits: np.ndarray, rng: np.ndarray) -> None:
+    """Sample a marginal product model: each group comes from a random donor."""
+    for word in range(len(bits)):
+        bits[word] = ZERO
+    for group in range(len(groups)):
+        donor = np.uint64(below(rng, len(donors)))
+        for word in range(len(bits)):
+            bits[word] |= donors[donor, word] & groups[group, word]
+
+
+@routine
+def sample_network(
+    network: Network, position: np.ndarray, sampler: Sampler, mcmc_steps: int, rng: np.ndarray
+) -> None:
+    """Replace the two encoded parents by offspring."""
+    if len(sampler.encoded) > 2:
+        _localise(network, position, sampler)
+    if mcmc_steps:
+        for child in range(2):
+            _load(position, sampler.encoded[child : child + 1], sampler.lanes)
+            _walk(network, sampler, mcmc_steps, rng)
+            _store(position, sampler.lanes, sampler.encoded[child : child + 1])
+    else:
+        _sample_forward(network, sampler, rng)
+        _store(position, sampler.lanes, sampler.encoded[:2])
+
+
+@inline
+def _load(position: np.ndarray, encoded: np.ndarray, lanes: np.ndarray) -> None:
+    for variable in range(len(position)):
+        word, shift = np.uint64(position[variable] >> 6), np.uint64(position[variable] & 63)
+        values = ZERO
+        for lane in range(8):
+            rule = min(lane, len(encoded) - 1)  # a fixed count unrolls; spare lanes go unread
+            values |= (encoded[np.uint64(rule), word] >> shift & ONE) << np.uint64(8 * lane)
+        lanes[variable] = values
+
+
+@inline
+def _store(position: np.ndarray, lanes: np.ndarray, encoded: np.ndarray) -> None:
+    for lane in range(len(encoded)):
+        for word in range(encoded.shape[1]):
+            encoded[lane, word] = ZERO
+        for variable in range(len(position)):
+            value = lanes[variable] >> np.uint64(8 * lane) & ONE
+            encoded[lane, np.uint64(position[variable] >> 6)] |= value * bit(position[variable])
+
+
+@inline
+def _indices(network: Network, lanes: np.ndarray, variable: int) -> np.uint64:
+    """In each lane, the values of the variable's parents."""
+    indices = ZERO
+    for place in range(MAX_PARENTS):
+        indices |= lanes[network.parents[variable, place]] << np.uint64(place)
+    return indices
+
+
+@inline
+def _localise(network: Network, position: np.ndarray, sampler: Sampler) -> None:
+    """A leaf that local rules reach takes their frequency; any other keeps its global one."""
+    for first in range(2, len(sampler.encoded), 8):
+        rules = sampler.encoded[first : first + 8]
+        _load(position, rules, sampler.lanes)
+        for variable in range(len(position)):
+            indices, values = _indices(network, sampler.lanes, variable), sampler.lanes[variable]
+            for _ in range(len(rules)):
+                leaf = network.leaf_of[variable, indices & _BYTE]
+                sampler.counts[leaf] += ONE | (values & ONE) << _HIGH
+                indices, values = indices >> np.uint64(8), values >> np.uint64(8)
+    for leaf in range(len(sampler.counts)):
+        reached = np.float32(np.int32(sampler.counts[leaf] & np.uint64(2**31 - 1)))
+        ones = np.float32(np.int32(sampler.counts[leaf] >> _HIGH))
+        local, fallback = ones / max(reached, np.float32(1)), network.probability[leaf]
+        sampler.probability[leaf] = local if reached > 0 else fallback
+        sampler.counts[leaf] = ZERO
+
+
+@inline
+def _sample_forward(network: Network, sampler: Sampler, rng: np.ndarray) -> None:
+    """Probabilistic logic sampling of two lanes."""
+    for i in range(len(network.order)):
+        variable = network.order[i]
+        indices = _indices(network, sampler.lanes, variable)
+        values = ZERO
+        for lane in range(2):
+            shift = np.uint64(8 * lane)
+            leaf = network.leaf_of[variable, indices >> shift & _BYTE]
+            values |= np.uint64(uniform(rng) < sampler.probability[leaf]) << shift
+        sampler.lanes[variable] = values
+
+
+@inline
+def _likelihood(
+    network: Network, sampler: Sampler, variable: np.uint64, index: np.uint64
+) -> np.float32:
+    of_one = sampler.probability[network.leaf_of[variable, index]]
+    of_value = abs(np.float32(np.int32(~sampler.lanes[variable] & ONE)) - of_one)
+    return _MARGIN + (np.float32(1) - _MARGIN - _MARGIN) * of_value
+
+
+@inline
+def _walk(network: Network, sampler: Sampler, steps: int, rng: np.ndarray) -> None:
+    """MCMC in the first lane: flip a random bit with probability after / (before + after)."""
+    index = sampler.index
+    for variable in range(len(index)):
+        index[variable] = _indices(network, sampler.lanes, variable) & _BYTE
+    for _ in range(steps):
+        flipped = np.uint64(below(rng, len(index)))
+        family = range(network.child_edges[flipped], network.child_edges[flipped + ONE])
+        before = np.float64(_likelihood(network, sampler, flipped, index[flipped]))
+        odds = (1.0 - before) / before
+        for edge in family:
+            child, mask = np.uint64(network.children[edge, 0]), network.children[edge, 1]
+            after = _likelihood(network, sampler, child, index[child] ^ np.uint64(mask))
+            odds *= after / _likelihood(network, sampler, child, index[child])
+        if uniform(rng) * (1.0 + odds) >= 1.0:
+            sampler.lanes[flipped] ^= ONE
+            for edge in family:
+                index[network.children[edge, 0]] ^= np.uint64(network.children[edge, 1])
+
+
+@inline
+def decode(
+    layout: Layout,
+    encoding: Encoding,
+    bits: np.ndarray,
+    flip_class: bool,
+    codes: np.ndarray,
+    genome: np.ndarray,
+    rng: np.ndarray,
+) -> None:
+    """Turn a parent's genome into the offspring that `bits` encode.
+
+    A binary attribute takes the sampled symbol. Any other takes only the sampled marker: where
+    that specifies what the parent does not, the value comes from the input.
+    """
+    for word in range(len(bits)):
+        flags = encoding.flags[word]
+        specified = bits[word] & flags
+        second = bits[word] & specified >> ONE
+        first = (second ^ specified >> ONE) >> ONE
+        others = genome[word] & ~(flags | flags >> ONE | flags >> np.uint64(2))
+        genome[word] = others | specified | second | first
+        changed = (bits[word] ^ genome[word]) & encoding.markers[word]
+        while changed:
+            position = 64 * word + lowest_bit(changed)
+            field = np.int64(layout.field_of[position])
+            if has_bit(bits, position):
+                adopt_input(layout, genome, field, np.int64(codes[field]), rng)
+            else:
+                generalise(layout, genome, field)
+            changed &= changed - ONE
+    if encoding.binary_class:
+        action = int(has_bit(bits, encoding.position[-1]) == flip_class)
+        specify(layout, genome, len(codes), action, action)

@@ -1,0 +1,27 @@
+"""The parameters of XCS as kernels see them, under the symbols of the literature."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+REWARD = np.float32(1000)  # for the right action; a wrong one earns 0
+
+# Ways to recombine. Uniform crossover is block-wise, with each attribute a block.
+NONE, BLOCKWISE, ONE_POINT, TWO_POINT, COPY_GROUPS, SAMPLE_NETWORK = range(6)
+
+
+class Settings(NamedTuple):
+    population_size: int  # N
+    learning_rate: np.float32  # beta
+    accuracy_falloff: np.float32  # alpha
+    error_threshold: np.float32  # epsilon_0
+    accuracy_power: int  # nu
+    ga_threshold: float  # theta_GA
+    crossover_rate: float  # chi
+    deletion_threshold: int  # theta_del
+    deletion_fraction: np.float32  # delta
+    subsumption_threshold: int  # theta_sub
+    log_sits_out: float  # log(1 - tau): a micro-classifier misses a tournament
+    log_unmutated: float  # log(1 - mu)
+    free_mutation: bool
+    mcmc_steps: int

@@ -1,0 +1,146 @@
+"""One classifier system over plain codes: its state, and the chores between runs of steps."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from linkagelab.kernels.random import kernel_state
+from linkagelab.xcs import boa, ecga
+from linkagelab.xcs.conditions import Layout, genome_of, read_genes, write_genes
+from linkagelab.xcs.learning import Breeder, learn
+from linkagelab.xcs.matching import make_sets, predict_payoffs
+from linkagelab.xcs.memory import make_memory
+from linkagelab.xcs.model import (
+    Model,
+    Network,
+    columns_of,
+    empty_model,
+    encoded_sample,
+    make_encoding,
+)
+from linkagelab.xcs.population import living, make_population, refill
+from linkagelab.xcs.sampling import make_sampler
+from linkagelab.xcs.settings import COPY_GROUPS, REWARD, SAMPLE_NETWORK, Settings
+from linkagelab.xcs.variation import Blocks
+
+
+class ClassifierSystem:
+    def __init__(
+        self,
+        layout: Layout,
+        settings: Settings,
+        recombination: int,
+        blocks: Blocks,
+        source: np.random.Generator,
+    ) -> None:
+        self.layout, self.settings, self.blocks = layout, settings, blocks
+        self.n_actions = int(layout.marker[-1] - layout.start[-1])
+        capacity = settings.population_size + self.n_actions + 2
+        self.population = make_population(capacity, len(layout.field_of))
+        self.memory = make_memory(len(layout.start) - 1)
+        self.rng = kernel_state(source)
+        self.links: list[tuple[int, int]] = []  # of attributes, by the model
+        self._sets = make_sets(self.population)
+        self._breed_by(recombination, empty_model(make_encoding(layout)), local_sample=0)
+
+    @property
+    def steps(self) -> int:
+        return int(self.population.totals[0].steps)
+
+    def learn(self, rows: np.ndarray, labels: np.ndarray) -> None:
+        breeder = self._breeder._replace(blocks=self.blocks)
+        state = self.population, self.layout, self._sets, breeder, self.memory
+        learn(*state, self.settings, rows, labels, self.rng)
+
+    def payoffs(self, rows: np.ndarray, prior: np.ndarray) -> np.ndarray:
+        """Each row's expected reward by action; `prior` gives each action's chance of one."""
+        payoffs = np.empty((len(rows), self.n_actions))
+        sets = make_sets(self.population)
+        predict_payoffs(self.population, self.layout, sets, rows, REWARD * prior, payoffs)
+        return payoffs
+
+    def specificity(self) -> float:
+        population = self.population
+        markers = population.genomes & self._breeder.model.encoding.markers
+        specified = (
+            np.bitwise_count(markers).sum(axis=1, dtype=int) @ population.rules["numerosity"]
+        )
+        return float(specified / population.totals[0].numerosity / (len(self.layout.start) - 1))
+
+    def genes(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rules' genes, as `read_genes` gives them, and their numbers."""
+        slots = living(self.population)
+        genes = np.empty((len(slots), len(self.layout.start), 2), np.int32)
+        read_genes(self.layout, self.population.genomes[slots], genes)
+        return genes, self.population.rules[slots]
+
+    def succeed(self, old: "ClassifierSystem", new_codes: Sequence[np.ndarray]) -> None:
+        """Take over from a system that knew fewer values, given each attribute's new codes."""
+        genes, rules = old.genes()
+        self.memory, self.blocks = old.memory, old.blocks
+        for field, codes in enumerate(new_codes):
+            genes[:, field] = np.append(codes, -1)[genes[:, field]]
+            self.memory.codes[:, field] = codes[self.memory.codes[:, field]]
+        genomes = np.zeros((len(genes), self.population.genomes.shape[1]), np.uint64)
+        write_genes(self.layout, genes, genomes)
+        refill(self.population, genomes, rules, old.steps)
+
+    def keep_only(self, slots: np.ndarray) -> None:
+        population = self.population
+        refill(population, population.genomes[slots], population.rules[slots], self.steps)
+        self._sets.matched[:] = 0
+
+    def tidy(self) -> None:
+        """Matching costs as much for an empty slot as for a rule, so close large gaps."""
+        totals = self.population.totals[0]
+        if totals.rules + 512 < 0.85 * totals.slots:
+            self.keep_only(living(self.population))
+
+    def filtered(self, min_experience: int, max_error: float) -> np.ndarray:
+        """The slots of the experienced, low-error rules, each as often as its numerosity."""
+        rules = self.population.rules
+        passes = (rules["experience"] >= min_experience) & (rules["error"] <= max_error)
+        return np.repeat(np.arange(len(rules)), rules["numerosity"] * passes)
+
+    def remodel(self, method: str, slots: np.ndarray, local_sample: int) -> None:
+        """From now on, breed by an ECGA or BOA model of these rules, if there are any."""
+        encoding = self._breeder.model.encoding
+        if not len(slots):
+            return
+        sample = encoded_sample(self.population, slots, encoding, self.rng)
+        columns, model = columns_of(sample, encoding), empty_model(encoding)
+        if method == "boa":
+            network = boa.learn_network(columns)
+            self._breed_by(SAMPLE_NETWORK, model._replace(network=network), local_sample)
+            self._note_links(_edges(network))
+            return
+        groups = ecga.learn_groups(columns)
+        self._note_links([pair for group in groups for pair in combinations(group, 2)])
+        if self.settings.mcmc_steps:
+            model = model._replace(network=ecga.as_network(groups, columns))
+            self._breed_by(SAMPLE_NETWORK, model, local_sample)
+        else:
+            masks = np.array([genome_of(self.layout, encoding.position[group]) for group in groups])
+            model = model._replace(sample=sample, groups=masks)
+            self._breed_by(COPY_GROUPS, model, local_sample)
+
+    def _breed_by(self, recombination: int, model: Model, local_sample: int) -> None:
+        self._breeder = Breeder(
+            recombination,
+            self.blocks,
+            model,
+            make_sampler(model, local_sample),
+            winners=np.zeros(2 + local_sample, np.int64),
+            offspring=np.zeros((2, self.population.genomes.shape[1]), np.uint64),
+        )
+
+    def _note_links(self, variables: Sequence[Sequence[int]]) -> None:
+        attributes = len(self.layout.start) - 1
+        pairs = {(min(a, b) // 2, max(a, b) // 2) for a, b in variables}
+        self.links = sorted((a, b) for a, b in pairs if a < b < attributes)
+
+
+def _edges(network: Network) -> list[tuple[int, int]]:
+    rows = enumerate(network.parents.tolist())
+    return [(child, parent) for child, parents in rows for parent in parents]
