@@ -67,7 +67,7 @@ def test_unlabelled_rows_are_left_out_and_reported(save):
     data = load_dataset(save(table), "Outcome")
     assert data.y.tolist() == [0, 1] * (ROWS // 2 - 1)
     assert data.X["dose"].tolist() == TABLE["dose"].tolist()[2:]
-    assert data.notes == ["Left out 2 rows without a label: row 2 and 3."]
+    assert data.notes == ["Left out 2 rows without a label: rows 2 and 3."]
 
 
 @pytest.mark.parametrize(

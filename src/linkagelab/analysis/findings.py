@@ -1,7 +1,8 @@
 """What a LinkageClassifier found, and how often its folds agree, as plain data for a page."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any
 
 import pandas as pd
@@ -62,10 +63,22 @@ def _agreement(group: frozenset[str], fold: list[frozenset[str]]) -> str:
 
 def _table(counts: pd.DataFrame) -> dict[str, Any]:
     """The non-empty cells: each one's level on every axis, and its rows of each class."""
-    index: Any = counts.index.remove_unused_levels()
+    cells = list(counts.index)
+    levels = [_levels(cells, axis) for axis in range(counts.index.nlevels)]
     return {
-        "axes": [str(name) for name in index.names],
-        "levels": [[str(level) for level in levels] for levels in index.levels],
-        "cells": [codes.tolist() for codes in index.codes],
+        "axes": [str(name) for name in counts.index.names],
+        "levels": levels,
+        "cells": [
+            [known.index(k) for known, k in zip(levels, cell, strict=True)] for cell in cells
+        ],
         "counts": counts.to_numpy(int).tolist(),
     }
+
+
+def _levels(cells: list[tuple[str, ...]], axis: int) -> list[str]:
+    """In the order of the cells, which are sorted by value and not as text."""
+    places = defaultdict(list)
+    for _, run in groupby(cells, key=lambda cell: cell[:axis]):
+        for place, level in enumerate(dict.fromkeys(cell[axis] for cell in run)):
+            places[level].append(place)
+    return sorted(places, key=lambda level: max(places[level]))

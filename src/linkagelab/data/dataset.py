@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.data.columns import MAX_CATEGORIES
-from linkagelab.data.layout import Sheet, counted, listed
+from linkagelab.data.layout import Sheet, counted, listed, rows_named
 from linkagelab.data.reading import FilePath, declared_types, naming, read_sheet, typed
 from linkagelab.data.schema import Schema
 from linkagelab.data.values import FEW_VALUES, as_categories, holds_numbers
@@ -84,7 +84,7 @@ def _labelled(sheet: Sheet, target: str) -> Sheet:
         return sheet
     sheet.notes.append(
         f"Left out {counted(unlabelled.sum(), 'row')} without a label: "
-        f"row {listed(sheet.rows[unlabelled].tolist())}."
+        f"{rows_named(sheet.rows[unlabelled].tolist())}."
     )
     return sheet.take(~unlabelled)
 

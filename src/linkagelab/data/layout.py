@@ -59,6 +59,10 @@ def listed(items: Iterable[object], conjunction: str = "and", most: int = 8) -> 
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else words[0]
 
 
+def rows_named(numbers: list[int]) -> str:
+    return f"row{'s' * (len(numbers) > 1)} {listed(numbers)}"
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -110,7 +114,7 @@ def _header_and_rows(
         raise ValueError("the file is empty.")
     header, start = _find_header(grid, filled, rows, expected)
     if skipped := [int(row) + 1 for row in rows[:start] if row != header]:
-        notes.append(f"Skipped above the data: row {listed(skipped)}.")
+        notes.append(f"Skipped above the data: {rows_named(skipped)}.")
     rows = _without_footer(grid, filled, rows[start:], notes)
     names = []
     if header is None:
@@ -253,7 +257,7 @@ def _without_footer(
         while end > 2 and _is_total(grid, filled, rows[end - 1]):
             end -= 1
     if end < len(rows):
-        notes.append(f"Skipped below the data: row {listed((rows[end:] + 1).tolist())}.")
+        notes.append(f"Skipped below the data: {rows_named((rows[end:] + 1).tolist())}.")
     return rows[:end]
 
 

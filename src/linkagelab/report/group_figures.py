@@ -2,11 +2,12 @@
 
 import math
 import textwrap
-from typing import Any
+from collections import Counter
+from typing import Any, NamedTuple
 
-import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap, TwoSlopeNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -22,105 +23,95 @@ _AGREEMENT = {
     "part": ("a part of it", style.SAND),
     "absent": ("not found", style.PALE),
 }
-_LABELLED_CELLS = 81  # larger heat maps show colours alone
+_MOST_PANELS = 4
 _MOST_TICKS = 32
 
 
 def graph(groups: list[Group]) -> Figure:
-    """Groups that share attributes are drawn together; small clusters go three to a row."""
-    network = nx.Graph()
+    """Each group's own attributes are on its right; those that groups share are on the left."""
+    uses = Counter(name for group in groups for name in group["attributes"])
+    places: dict[str | int, tuple[float, float]] = {}
+    lines = 0.0
     for number, group in enumerate(groups, 1):
-        network.add_edges_from((number, name) for name in group["attributes"])
-    clusters = [
-        nx.Graph([edge for edge in network.edges if edge[0] in nodes])  # in a repeatable order
-        for nodes in nx.connected_components(network)
-    ]
-    small = [cluster for cluster in clusters if len(cluster) <= 6]
-    rows = [[cluster] for cluster in clusters if len(cluster) > 6]
-    rows += [small[start : start + 3] for start in range(0, len(small), 3)]
-    heights = [min(6.5, 0.62 * math.sqrt(max(map(len, row))) ** 1.25) for row in rows]
-    across = 3 if len(small) < len(clusters) else max(map(len, rows))
-    figure = style.new_figure(sum(heights), style.WIDTH * across / 3)
-    grid = figure.add_gridspec(len(rows), across, height_ratios=heights)
-    for i, row in enumerate(rows):
-        for j, cluster in enumerate(row):
-            _draw_cluster(
-                figure.add_subplot(grid[i, j] if len(cluster) <= 6 else grid[i, :]), cluster
-            )
+        own = [name for name in group["attributes"] if uses[name] == 1]
+        places |= {name: (0.55, lines + i) for i, name in enumerate(own)}
+        places[number] = (0, lines + max(len(own) - 1, 0) / 2)
+        lines += max(len(own), 1) + 0.25
+    shared = [name for name in uses if uses[name] > 1]
+    spread = max(lines - 0.25, len(shared))
+    places |= {
+        name: (-1.2, (i + 0.5) * spread / len(shared) - 0.5) for i, name in enumerate(shared)
+    }
+    left, right = (-3.2 if shared else -1.0), 2.6  # in inches, with room for the names
+    figure = style.new_figure(0.15 + 0.22 * spread, right - left)
+    axes = figure.subplots()
+    for number, group in enumerate(groups, 1):
+        for name in group["attributes"]:
+            axes.plot(*zip(places[number], places[name], strict=True), color=style.GREY, lw=0.6)
+    disc = {"boxstyle": "circle,pad=0.25", "facecolor": style.INDIGO, "linewidth": 0}
+    box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": style.GREY}
+    for node, (x, y) in places.items():
+        color, frame, side = (
+            (style.INK, box, "left" if x > 0 else "right") if x else ("white", disc, "center")
+        )
+        axes.text(x, y, text.label(node), color=color, bbox=frame, ha=side, va="center", size=7)
+    axes.set(xlim=(left, right), ylim=(spread - 0.5, -0.5))
+    axes.set_axis_off()
     return figure
 
 
-def _draw_cluster(axes: Axes, cluster: nx.Graph) -> None:
-    hubs = [node for node in cluster if isinstance(node, int)]
-    if len(hubs) > 1:
-        places = nx.kamada_kawai_layout(cluster)
-    else:
-        names = list(cluster[hubs[0]])
-        angles = 2 * np.pi * np.arange(len(names)) / len(names)
-        places = {name: (np.sin(a), np.cos(a)) for name, a in zip(names, angles, strict=True)}
-        places[hubs[0]] = (0, 0)
-    for edge in cluster.edges:
-        ends = np.transpose([places[node] for node in edge])
-        axes.plot(*ends, color=style.GREY, linewidth=0.9 if len(hubs) < 12 else 0.4)
-    disc = {"boxstyle": "circle,pad=0.3", "facecolor": style.INDIGO, "linewidth": 0}
-    box = {"boxstyle": "round,pad=0.3", "facecolor": "white", "edgecolor": style.GREY}
-    for node, (x, y) in places.items():
-        look: dict[str, Any] = {"color": "white", "bbox": disc} if node in hubs else {"bbox": box}
-        axes.text(x, y, text.label(node, 22), ha="center", va="center", size=7.5, **look)
-    axes.margins(0.2 if len(cluster) <= 6 else 0.08)
-    axes.set_axis_off()
+class _Side(NamedTuple):
+    """The rows or the columns of a heat map: combinations of some of a table's axes."""
+
+    names: list[str]
+    ticks: list[str]
+    of_cell: np.ndarray
+
+    @classmethod
+    def of(cls, table: dict[str, Any], axes: range) -> "_Side":
+        keys, of_cell = np.unique(np.array(table["cells"])[:, axes], axis=0, return_inverse=True)
+        room = max(8, 28 // max(len(axes), 1))
+        levels = [[text.label(level, room) for level in table["levels"][j]] for j in axes]
+        ticks = [" | ".join(words[k] for words, k in zip(levels, key, strict=True)) for key in keys]
+        return cls([table["axes"][j] for j in axes], ticks, of_cell.ravel())
+
+    @property
+    def longest(self) -> int:
+        return max(map(len, self.ticks))
+
+    def label(self, axis: Axis, inches: float) -> None:
+        step = math.ceil(len(self.ticks) / _MOST_TICKS)
+        axis.set_ticks(range(0, len(self.ticks), step), self.ticks[::step])
+        names = " | ".join(text.label(name) for name in self.names)
+        axis.set_label_text(textwrap.fill(names, max(18, int(14 * inches))))
 
 
 def heat_map(table: dict[str, Any], classes: list[str]) -> tuple[Figure, int]:
     """A panel for each class, or for those that vary most. Also returns the number of panels."""
-    cells, counts = np.array(table["cells"]).T, np.array(table["counts"], float)
-    half = len(table["axes"]) // 2
-    sides = [range(half), range(half, len(table["axes"]))]
-    (down, row_of), (across, column_of) = (
-        np.unique(cells[:, side], axis=0, return_inverse=True) for side in sides
-    )
-    grid = np.zeros((len(down), len(across), len(classes)))
-    grid[row_of.ravel(), column_of.ravel()] = counts
-    labelled = len(down) * len(across) <= _LABELLED_CELLS and len(across) <= 12
-    ticks = [_ticks(table, side, keys) for side, keys in zip(sides, (down, across), strict=True)]
-    longest = [max(map(len, labels)) for labels in ticks]
-    slanted = longest[1] > (6 if labelled else 1)
-    width = 1.6 + 0.06 * longest[0] + (0.52 if labelled else 0.16) * max(len(across), 2)
-    width = min(style.WIDTH, width)
-    height = min(
-        7, (0.38 if labelled else 0.16) * max(len(down), 2) + 0.85 + 0.055 * longest[1] * slanted
-    )
-    per_row = int(style.WIDTH // width)
-    shown = _varying_classes(counts, per_row * (3 if labelled else 2))
-    per_row = min(per_row, len(shown))
-    lines = math.ceil(len(shown) / per_row)
-    figure = style.new_figure(height * lines, width * per_row)
-    for position, label in enumerate(shown):
-        axes = figure.add_subplot(lines, per_row, position + 1)
+    counts, n_axes = np.array(table["counts"], float), len(table["axes"])
+    half = (n_axes + 1) // 2
+    down, across = _Side.of(table, range(half)), _Side.of(table, range(half, n_axes))
+    grid = np.zeros((len(down.ticks), len(across.ticks), len(classes)))
+    np.add.at(grid, (down.of_cell, across.of_cell), counts)
+    labelled = len(down.ticks) <= 16 and len(across.ticks) <= 9
+    upright = across.longest <= (8 if labelled else 1)
+    inner_width = min(4.2, max(1.0, (0.52 if labelled else 0.16) * len(across.ticks)))
+    inner_height = min(5.0, max(0.8, (0.32 if labelled else 0.16) * len(down.ticks)))
+    width = min(style.WIDTH, inner_width + 1.1 + 0.06 * down.longest)
+    height = inner_height + 0.7 + (0 if upright else 0.06 * across.longest)
+    per_line = int(style.WIDTH // width)
+    shown = _varying_classes(counts, _MOST_PANELS if height < 3 else 2 * per_line)
+    lines = math.ceil(len(shown) / per_line)
+    per_line = math.ceil(len(shown) / lines)
+    figure = style.new_figure(height * lines, width * per_line)
+    for position, label in enumerate(shown, 1):
+        axes = figure.add_subplot(lines, per_line, position)
         _draw_shares(axes, grid, label, labelled)
-        axes.set_title(f"Share of class {text.label(classes[label], 20)}")
-        for axis, side, labels in zip((axes.yaxis, axes.xaxis), sides, ticks, strict=True):
-            step = math.ceil(len(labels) / _MOST_TICKS)
-            axis.set_ticks(
-                range(0, len(labels), step) if side else [], labels[::step] if side else []
-            )
-            room = height if axis is axes.yaxis else width
-            names = [
-                text.label(table["axes"][j], max(10, int(22 * room / len(side)))) for j in side
-            ]
-            axis.set_label_text(textwrap.fill(" | ".join(names), int(12 * room)))
-        axes.tick_params(axis="x", labelrotation=90 * slanted)
+        axes.set_title(f"Class {text.label(classes[label], 20)}")
+        down.label(axes.yaxis, inner_height)
+        across.label(axes.xaxis, inner_width)
+        axes.tick_params(axis="x", labelrotation=0 if upright else 90)
     return figure, len(shown)
-
-
-def _ticks(table: dict[str, Any], side: range, keys: np.ndarray) -> list[str]:
-    room = max(6, 36 // max(len(side), 2))
-    return [
-        " | ".join(
-            text.label(table["levels"][j][code], room) for j, code in zip(side, key, strict=True)
-        )
-        for key in keys
-    ]
 
 
 def _varying_classes(counts: np.ndarray, most: int) -> list[int]:
@@ -136,13 +127,15 @@ def _draw_shares(axes: Axes, grid: np.ndarray, label: int, labelled: bool) -> No
     sizes = grid.sum(axis=2)
     shares = np.ma.masked_where(sizes == 0, grid[:, :, label] / np.maximum(sizes, 1))
     overall = grid[:, :, label].sum() / sizes.sum()
-    norm = TwoSlopeNorm(overall, 0, 1)
+    reach = max(np.abs(shares - overall).max(), 0.01)
+    low, high = max(overall - reach, 0), min(overall + reach, 1)
+    norm = TwoSlopeNorm(overall, low, high)
     axes.patch.set(hatch="////", edgecolor=style.PALE)
     image = axes.imshow(shares, style.DIVERGING, norm, aspect="auto", interpolation="nearest")
     axes.figure.colorbar(
         image,
         ax=axes,
-        ticks=[0, overall, 1],
+        ticks=[low, overall, high],
         format=PercentFormatter(1, 0),
         aspect=12,
         fraction=0.08,

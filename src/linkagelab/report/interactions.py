@@ -9,6 +9,7 @@ from linkagelab.report.document import Document
 
 Findings = dict[str, Any]
 
+_LISTED_CELLS = 32
 _LISTED_EXTRAS = 15
 
 
@@ -107,6 +108,17 @@ def _add_heat_maps(
         if len(findings["classes"]) > max(shown, 2):
             caption += f" Of {len(findings['classes'])} classes, the {shown} that vary most."
         document.figure(f"{name}-group-{number}", figure, caption)
+        if len(group["table"]["cells"]) <= _LISTED_CELLS:
+            with document.folded(f"Rows of each class in group {number}"):
+                document.table(_counts(group["table"], findings["classes"]))
+
+
+def _counts(table: Findings, classes: list[str]) -> pd.DataFrame:
+    rows = [
+        [levels[level] for levels, level in zip(table["levels"], cell, strict=True)] + counts
+        for cell, counts in zip(table["cells"], table["counts"], strict=True)
+    ]
+    return pd.DataFrame(rows, columns=table["axes"] + [f"Class {label}" for label in classes])
 
 
 def _add_extras(document: Document, findings: Findings) -> None:
