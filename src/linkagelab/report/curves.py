@@ -28,7 +28,7 @@ def add_curves(
         "up to " if protocol.stop_when_solved else "",
         wording.steps(protocol.steps),
     )
-    if key := _swept_key(results):
+    if protocol.stop_when_solved and (key := _swept_key(results)):
         _add_growth(document, results, key, timings, looks)
     else:
         for problem in results.problems:
@@ -151,6 +151,14 @@ def _add_growth(
         runs = timings[series.problem][series.learner]
         return [math.inf if run.seconds_to_solve is None else run.seconds_to_solve for run in runs]
 
+    settings = {name: entry.swept[key] for name, entry in results.problems.items()}
+    for learner in results.learners:
+        medians = [
+            f"{wording.steps(aggregate.median_steps(s))} at {settings[s.problem]}"
+            for s in results.series
+            if s.learner == learner
+        ]
+        document.paragraph("Steps of {} by {}: {}.", learner, key, wording.listed(medians))
     caption = f"to 99% against the problem's setting {key}. {DOTS} The line joins the medians."
     figure = curve_figures.growth(results, key, steps, "Steps to 99%", looks)
     document.figure(results.name, figure, f"Steps {caption}")

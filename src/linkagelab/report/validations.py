@@ -80,23 +80,25 @@ def _outcome(results: Results, problem: str, comparisons: pd.DataFrame) -> str:
 
 
 def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
-    """A panel a metric, a band a problem, and in each band a point a learner."""
-    problems, learners = list(folds["problem"].unique()), list(folds["learner"].unique())
+    """A panel a metric. A band holds a problem's learners, or a learner of a lone problem."""
+    band = "problem" if folds["problem"].nunique() > 1 else "learner"
+    bands, learners = list(folds[band].unique()), list(folds["learner"].unique())
+    in_band = len(learners) if band == "problem" else 1
     metrics = [metric for metric in METRICS if folds[metric].notna().any()]
     markers = [MARKERS[i % len(MARKERS)] for i in range(len(learners))]
-    figure = style.new_figure(0.95 + len(problems) * (0.16 + 0.11 * len(learners)))
+    figure = style.new_figure(0.95 + len(bands) * (0.14 + 0.11 * in_band))
     panels = figure.subplots(1, len(metrics), sharey=True)
     for axes, metric in zip(panels, metrics, strict=True):
         sns.pointplot(
             folds.astype({metric: float}),
             x=metric,
-            y="problem",
+            y=band,
             hue="learner",
-            order=problems,
+            order=bands,
             hue_order=learners,
             palette={learner: looks[learner].color for learner in learners},
             markers=markers,
-            dodge=0.8 * (1 - 1 / len(learners)),
+            dodge=0.8 * (1 - 1 / in_band),
             errorbar="sd",
             linestyle="none",
             markersize=3.5,
@@ -108,13 +110,16 @@ def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
             sizes = folds[metric].dropna().clip(lower=1)
             axes.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
             style.label_logarithmic(axes.xaxis, wording.steps)
-        for boundary in np.arange(len(problems) - 1) + 0.5:
+        for boundary in np.arange(len(bands) - 1) + 0.5:
             axes.axhline(boundary, color=style.PALE, linewidth=0.8)
         axes.set(xlabel=METRICS[metric], ylabel="")
         axes.grid(axis="x", linestyle=":")
-    panels[0].set_yticks(range(len(problems)), [text.label(name, 24) for name in problems])
-    panels[0].set(ylabel="Problem", ylim=(len(problems) - 0.5, -0.5))
-    style.add_legend(figure, learners, looks, markers)
+    panels[0].set_yticks(range(len(bands)), [text.label(name, 24) for name in bands])
+    panels[0].set(ylabel=band.capitalize(), ylim=(len(bands) - 0.5, -0.5))
+    if band == "problem":
+        style.add_legend(figure, learners, looks, markers)
+    else:
+        panels[0].set_title(text.label(folds["problem"].iloc[0]), loc="left")
     return figure
 
 
