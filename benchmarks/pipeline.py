@@ -35,14 +35,18 @@ def run(data: Path | None) -> list[Row]:
             times = []
             for _ in range(repeats):
                 start = time.perf_counter()
-                subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+                subprocess.run(
+                    command, cwd=folder, env=environment, check=True, capture_output=True
+                )
                 times.append(time.perf_counter() - start)
             return Row(case, min(times), "s", note="wall time")
 
         rows = [
             timed("linkagelab --help", "linkagelab", "--help", repeats=3),
             timed("linkagelab init", "linkagelab", "init", "."),
-            timed("snakemake --version, the floor of any call", "snakemake", "--version", repeats=3),
+            timed(
+                "snakemake --version, the floor of any call", "snakemake", "--version", repeats=3
+            ),
             timed("quick config, compiling what is not compiled yet", *QUICK),
             timed("quick config, compiled", *QUICK, "--forceall"),
             timed("quick config, nothing to do", *QUICK, repeats=3),

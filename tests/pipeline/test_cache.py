@@ -68,11 +68,11 @@ def test_editing_a_users_file_or_function_reruns_what_reads_it(fresh):
         "    rows = rng.integers(2, size=(n_rows, 3))\n"
         "    return rows, label(rows)\n"
     )
-    fresh.config["problems"] = {
+    fresh.config["problems"] |= {
         "table": {"file": "examples/greenhouse.csv", "target": "outcome"},
         "own": {"function": "own.data:make"},
     }
-    fresh.config["learners"] = {"it's {a} $tree": {"type": "sklearn.tree.DecisionTreeClassifier"}}
+    fresh.config["learners"] |= {"it's {a} $tree": {"type": "sklearn.tree.DecisionTreeClassifier"}}
     fresh.config["experiments"]["curve"] |= {
         "problems": ["table", "own"],
         "learners": ["it's {a} $tree"],

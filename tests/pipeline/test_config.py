@@ -126,6 +126,13 @@ def test_lists_sweep_and_numbers_may_arrive_as_text():
     assert entry.swept == entry.spec.parameters == {"mutation_rate": 0.001, "population_size": 10}
 
 
+def test_counts_may_have_an_exponent():
+    change = "{learners: {l: {population_size: 2e4}}, experiments: {e: {steps: 1.5e6}}}"
+    (design,) = load(BASE, change).designs
+    assert design.experiment.steps == 1_500_000
+    probe_learner("l", learner_settings(design.learners["l"].spec))
+
+
 def test_lists_that_are_one_value_do_not_sweep():
     change = """
     problems: {p: {low: parity, block_size: [1, 2, 3, 1, 2, 3]}}

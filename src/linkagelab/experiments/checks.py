@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from linkagelab.experiments.config import LEARNER_TYPES
 from linkagelab.experiments.files import write_json
 from linkagelab.experiments.fingerprints import Needs
 from linkagelab.experiments.loading import Config
@@ -31,7 +32,7 @@ def _checks(config: Config) -> Iterator[Task]:
     """All learners of our own types, and the other learners and data that a run will use."""
     used = {name for design in config.designs for name in design.learners}
     for name, learner in config.learners.items():
-        if name in used:
+        if name in used or learner.spec.type in LEARNER_TYPES:
             needs = Needs((PROBES, module_of(learner.spec.import_path)))
             where = f"learners.{learner.family}"
             yield Task(needs, {"where": where, "learner": learner_settings(learner.spec)})

@@ -11,7 +11,7 @@ from pydantic import NonNegativeInt, TypeAdapter
 from linkagelab.experiments import config as schema
 from linkagelab.experiments.config import FileSpec, FunctionSpec, LearnerEntry, ProblemEntry
 from linkagelab.experiments.mistakes import ConfigError, mapping, parse, require, unknown
-from linkagelab.experiments.sweeps import variants
+from linkagelab.experiments.sweeps import variants, with_numbers
 from linkagelab.problems.spec import ProblemSpec
 
 PROTOCOLS: dict[str, Any] = {
@@ -151,7 +151,7 @@ def _design(
     require("protocol", mapping(entry, where), where)
     if str(entry["protocol"]) not in PROTOCOLS:
         raise unknown(f"{where}.protocol", "protocol", entry["protocol"], PROTOCOLS)
-    experiment = parse(PROTOCOLS[entry["protocol"]], entry, where)
+    experiment = parse(PROTOCOLS[entry["protocol"]], with_numbers(entry), where)
     if isinstance(experiment, schema.Exhibit):
         if name not in schema.EXHIBITS:
             raise unknown(where, "exhibit", name, schema.EXHIBITS)

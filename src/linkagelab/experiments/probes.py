@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, create_model
 
+from linkagelab.data.parameters import check_parameters
 from linkagelab.experiments.mistakes import ConfigError, parse, unknown
 
 PROBE_ROWS = 100
@@ -30,6 +31,8 @@ def probe_learner(where: str, learner: dict[str, Any]) -> None:
         raise ConfigError(f"{where}.type", f"{learner['class']} is no scikit-learn classifier")
     if hasattr(model, "_parameter_constraints"):
         model._validate_params()
+    elif _is_ours(make):
+        check_parameters(model)
 
 
 def probe_problem(where: str, origin: str, problem: dict[str, Any]) -> None:
@@ -58,15 +61,15 @@ def _takes_any_keyword(function: Any) -> bool:
     return any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
 
 
+def _is_ours(learner: type) -> bool:
+    return learner.__module__.startswith("linkagelab.")
+
+
 @functools.cache
 def _schema(learner: type) -> type[BaseModel]:
     """The constructor's parameters. Only our own type hints are known to be checkable."""
-    ours = learner.__module__.startswith("linkagelab.")
-    hints = (
-        typing.get_type_hints(inspect.getattr_static(learner, "__init__"), include_extras=True)
-        if ours
-        else {}
-    )
+    constructor = inspect.getattr_static(learner, "__init__")
+    hints = typing.get_type_hints(constructor, include_extras=True) if _is_ours(learner) else {}
     fields: dict[str, Any] = {
         name: (hints.get(name, Any), None) for name in inspect.signature(learner).parameters
     }

@@ -6,7 +6,17 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
-TEXT_KEYS = {"file", "target", "drop", "types", "test"}
+TEXT_KEYS = {
+    "file",
+    "target",
+    "drop",
+    "types",
+    "test",
+    "problems",
+    "learners",
+    "title",
+    "description",
+}
 
 
 def variants(
@@ -16,10 +26,9 @@ def variants(
 
     `list_depths` names the keys whose one value is a list (1) or a list of lists (2).
     """
-    entry = {key: value if key in TEXT_KEYS else _typed(value) for key, value in entry.items()}
     choices = {
         key: value if _depth(value) > list_depths.get(key, 0) else [value]
-        for key, value in entry.items()
+        for key, value in with_numbers(entry).items()
     }
     if empty := [key for key, values in choices.items() if not values]:
         raise ValueError(f"{empty[0]}: an empty list sweeps nothing")
@@ -30,12 +39,16 @@ def variants(
         yield f"{name} ({suffix})" if swept else name, settings, swept
 
 
+def with_numbers(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """YAML leaves `1e-3` as text, and `--config` leaves every nested value as text."""
+    return {key: value if key in TEXT_KEYS else _typed(value) for key, value in entry.items()}
+
+
 def _depth(value: Any) -> int:
     return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
 
 
 def _typed(value: Any) -> Any:
-    """YAML leaves `1e-3` as text, and `--config` leaves every nested value as text."""
     if isinstance(value, list | tuple):
         return [_typed(item) for item in value]
     if isinstance(value, Mapping):
@@ -43,5 +56,8 @@ def _typed(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     if NUMBER.fullmatch(value):
-        return int(value) if value.lstrip("+-").isdigit() else float(value)
+        if value.lstrip("+-").isdigit():
+            return int(value)
+        number = float(value)
+        return int(number) if "e" in value.lower() and number > 1 and number % 1 == 0 else number
     return {"true": True, "false": False, "null": None}.get(value.lower(), value)
