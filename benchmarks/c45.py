@@ -1,8 +1,12 @@
-"""C4.5 beside Weka's J48 on the same folds: accuracy, tree size and time to fit."""
+"""C4.5 beside Weka's J48 on the same folds: accuracy, tree size and time to fit.
+
+J48 is timed on rows that Weka has already encoded; we are timed both with and without encoding.
+"""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,22 +14,39 @@ import pandas as pd
 from benchmarks.datasets import Named, uci
 from benchmarks.timing import Row, cpu_seconds
 from benchmarks.weka import WEKA, Fold, j48
-from linkagelab.baselines.c45 import C45Classifier
+from linkagelab.baselines.building import build_tree
+from linkagelab.baselines.c45 import C45Classifier, training_sample
 from linkagelab.experiments.validation import stratified_splits
 
 REPEATS = 3  # the quickest fit counts, so that neither side pays for compiling
 
 
+class Result(NamedTuple):
+    """Milliseconds a fold, and accuracies in percent."""
+
+    fit: float
+    tree: float
+    peer: float
+    accuracy: float
+    peer_accuracy: float
+    same_size: float
+
+
 def run(data: Path | None) -> list[Row]:
     if not WEKA.exists():
         return []
-    rows = [_compare(*case, folds=2)[0] for case in _generated()]
+    results = {name: _compare(X, y, folds=2) for name, X, y in _generated()}
     if data is not None:
-        times, ours, theirs = zip(*(_compare(*case, folds=10) for case in uci(data)), strict=True)
-        worst = f"largest difference on one file: {np.abs(np.subtract(ours, theirs)).max():.2f}"
-        total, peer = sum(row.ours for row in times), sum(row.peer_value for row in times)
-        rows += [*times, Row("uci, all files", total, "ms", "J48", peer)]
-        rows.append(Row("uci, mean accuracy", np.mean(ours), "%", "J48", np.mean(theirs), worst))
+        public = {name: _compare(X, y, folds=10) for name, X, y in uci(data)}
+        results |= public | {"uci, mean": Result(*np.mean(list(public.values()), axis=0))}
+    rows = []
+    for name, result in results.items():
+        note = (
+            f"accuracy {result.accuracy:.2f}%, J48 {result.peer_accuracy:.2f}%; same size in "
+            f"{result.same_size:.0%} of folds"
+        )
+        rows.append(Row(f"{name}: from encoded rows", result.tree, "ms", "J48", result.peer, note))
+        rows.append(Row(f"{name}: from a DataFrame", result.fit, "ms", "J48", result.peer))
     return rows
 
 
@@ -39,23 +60,18 @@ def _generated() -> Iterator[Named]:
     yield "the same, 10% missing", pd.DataFrame(numbers).mask(rng.random(numbers.shape) < 0.1), y
 
 
-def _compare(name: str, X: pd.DataFrame, y: pd.Series, folds: int) -> tuple[Row, float, float]:
-    """The row of times, our accuracy and J48's."""
+def _compare(X: pd.DataFrame, y: pd.Series, folds: int) -> Result:
     labels = y.to_numpy()
     splits = stratified_splits(labels, folds, seed=0)
     cases = [Fold(X.iloc[a], labels[a], X.iloc[b], labels[b]) for a, b in splits]
-    peers = j48(cases, REPEATS)
-    seconds = ours = theirs = same_size = 0.0
-    for fold, peer in zip(cases, peers, strict=True):
+    results = []
+    for fold, peer in zip(cases, j48(cases, REPEATS), strict=True):
         model = C45Classifier()
-        seconds += cpu_seconds(partial(model.fit, fold.X, fold.y), REPEATS)
-        ours += (model.predict(fold.X_test) == fold.y_test).sum() * 100 / len(y)
-        theirs += (model.classes_[peer.probabilities.argmax(1)] == fold.y_test).sum() * 100 / len(y)
-        same_size += model.n_nodes_ == peer.nodes
-    note = f"accuracy {ours:.2f}% and {theirs:.2f}%; same size in {same_size:.0f} of {folds} folds"
-    peer_seconds = sum(peer.seconds for peer in peers)
-    return (
-        Row(name, 1e3 * seconds / folds, "ms", "J48", 1e3 * peer_seconds / folds, note),
-        ours,
-        theirs,
-    )
+        fit = cpu_seconds(partial(model.fit, fold.X, fold.y), REPEATS)
+        sample = training_sample(model.encoder_, fold.X, np.unique(fold.y, return_inverse=True)[1])
+        tree = cpu_seconds(partial(build_tree, sample, 2.0, 0.25), REPEATS)
+        predictions = model.predict(fold.X_test), model.classes_[peer.probabilities.argmax(axis=1)]
+        accuracies = [100 * np.mean(predicted == fold.y_test) for predicted in predictions]
+        times = [1e3 * seconds for seconds in (fit, tree, peer.seconds)]
+        results.append([*times, *accuracies, model.n_nodes_ == peer.nodes])
+    return Result(*np.mean(results, axis=0))

@@ -34,6 +34,7 @@ SAVED = {
     "tabs": CSV.replace(",", "\t"),
     "bars": CSV.replace(",", "|"),
     "spaces": CLEAN.to_csv(index=False, sep=" ", na_rep="?").replace("\n", "  \n   "),
+    "spaces and decimal commas": CLEAN.to_csv(index=False, sep=" ", na_rep="NA", decimal=","),
     "decimal commas": EUROPEAN,
     "thousands points": EUROPEAN.replace("2500", "2.500").replace("1200", "1.200"),
     "thousands spaces": EUROPEAN.replace("2500", "2\xa0500"),
@@ -113,6 +114,10 @@ def test_arff_keeps_declared_categories(read):
 def test_distinct_categories_stay_distinct(read, values):
     table = read("x,y\n" + "".join(f"{value},{i % 2}\n" for i, value in enumerate(values * 3)))
     assert table["x"].tolist() == values * 3
+
+
+def test_letter_case_that_may_matter_is_reported(read):
+    assert "letter case tells values apart" in read("a,b\nx,1\nX,2\n").attrs["notes"][0]
 
 
 def test_declared_types(read):

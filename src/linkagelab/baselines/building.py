@@ -114,7 +114,9 @@ def _prune(
             as_subtree += errors[child]
             if total(counts[child]) > total(counts[largest]) - TOLERANCE:
                 largest = child
-        as_branch = _errors_below(nodes, largest, sample, rows, weights, limit)
+        as_branch = errors[node]
+        if nodes[largest, ATTRIBUTE] != LEAF:
+            as_branch = _errors_below(nodes, largest, sample, rows, weights, limit)
         if errors[node] < min(as_subtree, as_branch) + _SIMPLER_MARGIN:
             _make_leaf(nodes[node])
         elif as_branch < as_subtree + _SIMPLER_MARGIN:

@@ -19,7 +19,7 @@ from linkagelab.baselines.tree import (
     probabilities,
 )
 from linkagelab.data.classifier import TableClassifier
-from linkagelab.data.encoding import Table
+from linkagelab.data.encoding import Encoder, Table
 
 
 class C45Classifier(TableClassifier):
@@ -38,12 +38,8 @@ class C45Classifier(TableClassifier):
         self.min_leaf = min_leaf
 
     def fit(self, X: Any, y: Any) -> Self:
-        if not 0 < self.confidence <= 0.5:
-            raise ValueError(f"confidence must lie in (0, 0.5], not {self.confidence!r}")
-        if not self.min_leaf >= 1:
-            raise ValueError(f"min_leaf must be at least 1, not {self.min_leaf!r}")
         table, labels = self._start_fit(X, y, max_bins=2)  # the bins go unused: cuts are exact
-        sample = self._sample(table, labels)
+        sample = training_sample(self.encoder_, table, labels)
         self.tree_ = build_tree(sample, float(self.min_leaf), float(self.confidence))
         attributes, cuts = self.tree_.nodes[:, ATTRIBUTE], self.tree_.nodes[:, CUT]
         is_cut = (attributes != LEAF) & (cuts != NOMINAL)
@@ -53,23 +49,6 @@ class C45Classifier(TableClassifier):
         self.n_leaves_ = int((attributes == LEAF).sum())
         self.attributes_used_ = [self.encoder_.names[j] for j in np.unique(attributes) if j != LEAF]
         return self
-
-    def _sample(self, table: Table, labels: np.ndarray) -> Sample:
-        sizes = self.encoder_.sizes.copy()
-        codes = self.encoder_.codes(table).T.astype(np.int32, order="C")
-        codes[codes == sizes[:, None]] = MISSING
-        numeric = np.array([column.numeric for column in self.encoder_.columns])
-        numbers = [np.empty(0)]
-        for j in np.flatnonzero(numeric):
-            cells = table[:, j] if isinstance(table, np.ndarray) else table.iloc[:, j]
-            values = self.encoder_.columns[j].numbers(cells)
-            known = ~np.isnan(values)
-            distinct, codes[j, known] = np.unique(values[known], return_inverse=True)
-            numbers.append(distinct)
-            sizes[j] = len(distinct)
-        starts = np.cumsum(sizes * numeric) - sizes * numeric
-        labels = labels.astype(np.int32)
-        return Sample(codes, labels, len(self.classes_), sizes, numeric, np.hstack(numbers), starts)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The class shares of each row's leaf; of several, where a tested value is missing."""
@@ -97,7 +76,7 @@ class C45Classifier(TableClassifier):
         if attribute == LEAF:
             return []
         column = self.encoder_.columns[attribute]
-        name = column.name if isinstance(column.name, str) else f"x{column.name}"
+        name = column.title
         if cut == NOMINAL:
             tests = [f"{name} = {column.label(code)}" for code in range(branches)]
         else:
@@ -112,3 +91,21 @@ class C45Classifier(TableClassifier):
         errors = counts.sum() - counts.max()
         shown = [counts.sum(), errors] if errors > TOLERANCE else [counts.sum()]
         return f"{label} ({'/'.join(f'{round(weight, 2):.12g}' for weight in shown)})"
+
+
+def training_sample(encoder: Encoder, table: Table, labels: np.ndarray) -> Sample:
+    sizes = encoder.sizes.copy()
+    codes = encoder.codes(table).T.astype(np.int32, order="C")
+    codes[codes == sizes[:, None]] = MISSING
+    numeric = np.array([column.numeric for column in encoder.columns])
+    numbers = [np.empty(0)]
+    for j in np.flatnonzero(numeric):
+        cells = table[:, j] if isinstance(table, np.ndarray) else table.iloc[:, j]
+        values = encoder.columns[j].numbers(cells)
+        known = ~np.isnan(values)
+        distinct, codes[j, known] = np.unique(values[known], return_inverse=True)
+        numbers.append(distinct)
+        sizes[j] = len(distinct)
+    starts = np.cumsum(sizes * numeric) - sizes * numeric
+    labels = labels.astype(np.int32)
+    return Sample(codes, labels, int(labels.max()) + 1, sizes, numeric, np.hstack(numbers), starts)

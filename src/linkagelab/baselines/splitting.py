@@ -16,7 +16,8 @@ _POSITION = 2**_CODE_SHIFT - 1
 
 class Scratch(NamedTuple):
     whole_xlogx: np.ndarray
-    table: np.ndarray  # weights, values by classes
+    table: np.ndarray  # slots by classes: each nominal attribute's missing value, then its codes
+    slots: np.ndarray  # rows by nominal attributes
     sides: np.ndarray  # each class's weight below and above a cut, and their x log x
     labels: np.ndarray  # of the node's rows
     keys: np.ndarray
@@ -29,9 +30,12 @@ class Scratch(NamedTuple):
     def allocate(cls, sample: Sample) -> "Scratch":
         attributes, rows = sample.codes.shape
         whole = np.arange(rows + 1.0)
+        widths = sample.sizes[~sample.numeric] + 1
+        shifts = (widths.cumsum() - widths - MISSING).astype(np.int32)
         return cls(
             whole_xlogx=_tabulate(whole),
-            table=np.zeros((sample.sizes[~sample.numeric].max(initial=0) + 1, sample.n_classes)),
+            table=np.zeros((widths.sum(), sample.n_classes)),
+            slots=np.add(sample.codes[~sample.numeric].T, shifts, order="C").view(np.uint32),
             sides=np.zeros((4, sample.n_classes)),
             labels=np.zeros(rows, np.int32),
             keys=np.zeros((2, rows), np.int64),
@@ -63,12 +67,15 @@ def best_test(
     """The attribute to test, or LEAF. Its cut is left in `scratch.cuts`."""
     for i in range(len(rows)):
         scratch.labels[i] = sample.labels[rows[i]]
-    weight = total(weights)
+    _count_values(rows, weights, scratch)
+    weight, slot = total(weights), 0
     for a in range(len(sample.sizes)):
         if sample.numeric[a]:
             scores = _score_cuts(sample, a, rows, weights, weight, min_leaf, scratch)
         else:
-            scores = _score_values(sample, a, rows, weights, weight, min_leaf, scratch)
+            table = scratch.table[slot : slot + sample.sizes[a] + 1]
+            scores = _score_values(table, weight, min_leaf, scratch.sides[0], scratch.whole_xlogx)
+            slot += len(table)
         scratch.gains[a], scratch.ratios[a], scratch.cuts[a] = scores
     least_gain = _average_gain(sample, scratch.gains) - 1e-3
     best, best_ratio = LEAF, 0.0
@@ -109,24 +116,24 @@ def _ratio(
 
 
 @routine
+def _count_values(rows: np.ndarray, weights: np.ndarray, scratch: Scratch) -> None:
+    """Row by row: consecutive additions then go to different cells, and need not wait."""
+    table, slots = scratch.table, scratch.slots
+    for i in range(len(rows)):
+        row, label, weight = np.uint32(rows[i]), np.uint32(scratch.labels[i]), weights[i]
+        for j in range(slots.shape[1]):
+            table[slots[row, j], label] += weight
+
+
+@inline
 def _score_values(
-    sample: Sample,
-    attribute: int,
-    rows: np.ndarray,
-    weights: np.ndarray,
-    weight: float,
-    min_leaf: float,
-    scratch: Scratch,
+    table: np.ndarray, weight: float, min_leaf: float, classes: np.ndarray, logs: np.ndarray
 ) -> tuple[float, float, int]:
-    """The gain and gain ratio of one branch for each value."""
-    column, size = sample.codes[attribute], sample.sizes[attribute]
-    table, logs, classes = scratch.table, scratch.whole_xlogx, scratch.sides[0]
+    """The gain and gain ratio of one branch for each value. Clears the attribute's table."""
     for label in range(len(classes)):
         classes[label] = table[0, label] = 0.0
-    for i in range(len(rows)):
-        table[column[rows[i]] - MISSING, scratch.labels[i]] += weights[i]
     cell_xlogx, branch_xlogx, large_branches = 0.0, 0.0, 0
-    for value in range(1, size + 1):
+    for value in range(1, len(table)):
         branch = 0.0
         for label in range(len(classes)):
             cell = table[value, label]

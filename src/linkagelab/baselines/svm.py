@@ -111,7 +111,7 @@ class PairwiseSVMClassifier(TableClassifier):
 
 
 def _feature_names(column: Column) -> list[str]:
-    name = column.name if isinstance(column.name, str) else f"x{column.name}"
+    name = column.title
     if column.numeric or column.size < 2 or column.levels == (0, 1):
         return [name]
     return [f"[{name} = {level}]" for level in column.levels[1 if column.size == 2 else 0 :]]

@@ -30,7 +30,7 @@ MAX_CELLS = 200_000_000
 MAX_BYTES = 1_000_000_000
 HEAD_ROWS = 200  # the rows that decide the separator and the header
 
-_SEPARATORS = "\t;|,"  # of two that fit equally well, the first wins
+_SEPARATORS = "\t;,|"  # of two that fit equally well, the first wins
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
@@ -140,7 +140,7 @@ def _find_separator(lines: list[str]) -> tuple[str, int]:
         widths = Counter(map(len, _split(spaced, separator)))
         width = max(widths, key=lambda width: (widths[width], width))
         share = widths[width] / widths.total()
-        if separator == " " and share < best_share + 0.25:
+        if separator == " " and share < min(1, max(0.75, best_share + 0.25)):
             continue  # values hold spaces more often than they hold separators
         if width > 1 and share > best_share:
             best, best_share = (separator, width), share

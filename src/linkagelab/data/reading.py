@@ -13,6 +13,7 @@ from linkagelab.data.values import as_categories, as_numbers, decimal_mark, hold
 
 FilePath = str | os.PathLike[str]
 TYPES = ("nominal", "numeric")
+_COLUMN_NOTES = 20
 
 
 def read_table(path: FilePath, types: Mapping[str, str] | None = None) -> pd.DataFrame:
@@ -51,10 +52,12 @@ def declared_types(sheet: Sheet, types: Mapping[str, str] | None) -> dict[str, s
 
 def typed(sheet: Sheet, names: Iterable[str], types: Mapping[str, str]) -> pd.DataFrame:
     decimal = decimal_mark(sheet)
-    columns = {}
+    columns, earlier = {}, len(sheet.notes)
     for name in names:
         if types[name] == "numeric" if name in types else holds_numbers(sheet, name):
             columns[name] = as_numbers(sheet, name, decimal)
         else:
             columns[name] = as_categories(sheet, name, name in types or name in sheet.nominal)
+    if (surplus := len(sheet.notes) - earlier - _COLUMN_NOTES) > 1:
+        sheet.notes[-surplus:] = [f"There are {surplus:,} more notes on single columns."]
     return pd.DataFrame(columns)

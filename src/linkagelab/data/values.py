@@ -14,6 +14,7 @@ from linkagelab.data.columns import MAX_CATEGORIES
 from linkagelab.data.layout import Sheet, counted, listed, name_key
 
 FEW_VALUES = 12  # up to this many distinct numbers or dates serve well as categories
+_NEVER_ALLELES = {"no", "ok", "ja", "y", "n", "m", "f", "k"}
 _CODE = r"^(0\d+|\d{16,})$"  # a number would lose its leading zeros or its last digits
 
 
@@ -43,14 +44,14 @@ def holds_numbers(sheet: Sheet, name: str) -> bool:
     whole = numbers & (cells.point == cells.comma)
     if _has_codes(cells, whole):
         return False
-    if text.any() and counts[text].sum() <= 0.25 * counts.sum():
-        if numbers.sum() > FEW_VALUES:
-            raise ValueError(
-                f"column {name!r} holds numbers, but {_first(sheet, name, text)}. Correct it, or "
-                "declare the column numeric (text is then missing) or nominal."
-            )
-        if counts[text].sum() == 1:
-            sheet.notes.append(f"{name!r} is read as categories: {_first(sheet, name, text)}.")
+    many, words = numbers.sum() > FEW_VALUES, counts[text].sum()
+    if many and 0 < words <= 0.25 * counts.sum():
+        raise ValueError(
+            f"column {name!r} holds numbers, but {_first(sheet, name, text)}. Correct it, or "
+            "declare the column numeric (text is then missing) or nominal."
+        )
+    if words == 1 or (many and words):
+        sheet.notes.append(f"{name!r} is read as categories: {_first(sheet, name, text)}.")
     return not text.any()
 
 
@@ -126,6 +127,8 @@ def as_categories(sheet: Sheet, name: str, exact: bool) -> pd.api.extensions.Ext
             more = ", and more alike" if len(respelled) > 5 else ""
             sheet.notes.append(f"In {name!r}, read {', '.join(pairs)}{more}.")
             words = [respelled.get(word, word) for word in words]
+        elif len(set(map(str.lower, words))) < len(set(words)):
+            sheet.notes.append(f"In {name!r}, letter case tells values apart: {listed(words)}.")
     spelled = np.full(len(counts), None, object)
     spelled[used] = words
     return pd.array(pa.array(spelled, pa.large_string()).take(cells.codes), dtype="str")
@@ -145,7 +148,7 @@ def _word_key(word: str) -> str:
         return key.partition(".")[0]
     letters = re.sub(r"[\W\d_]", "", key)
     is_genotype = letters[::2] == letters[1::2] or len(set(letters)) == 1
-    if word.isascii() and (is_genotype or len(letters) < 3) and letters not in {"no", "ok", "k"}:
+    if word.isascii() and (is_genotype or len(letters) < 3) and letters not in _NEVER_ALLELES:
         return " ".join(word.split()).removesuffix(".") or word
     return key
 
@@ -156,15 +159,15 @@ def as_known(sheet: Sheet, name: str, levels: Sequence[str]) -> pd.api.extension
     known = set(levels)
     by_key = {_word_key(level): level for level in reversed(levels)}
     folded = {name_key(level): level for level in levels}
-    if len(folded) == len(levels):
-        by_key = folded | by_key
+    if len(folded) < len(levels):
+        folded = {}
     used = np.flatnonzero(cells.counts())
     spelled = np.full(len(cells.words), None, object)
     for i, word in zip(used, cells.words.take(used).to_pylist(), strict=True):
         if word in known:
             spelled[i] = word
         elif not cells.missing[i]:
-            spelled[i] = by_key.get(_word_key(word), word)
+            spelled[i] = by_key.get(_word_key(word)) or folded.get(name_key(word), word)
     if new := sorted(set(spelled) - known - {None}):
         sheet.notes.append(f"{name!r} has values not seen in training: {listed(new)}.")
     return pd.array(pa.array(spelled, pa.large_string()).take(cells.codes), dtype="str")
