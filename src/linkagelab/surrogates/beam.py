@@ -1,18 +1,20 @@
 """Beam search for rules whose rows have residuals of one sign."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from linkagelab.kernels.bits import popcount
 from linkagelab.kernels.jit import kernel
-from linkagelab.surrogates.counting import fingerprints
-from linkagelab.surrogates.features import Rule, as_rule
+from linkagelab.surrogates.counting import first_distinct
+from linkagelab.surrogates.features import Rule, as_rule, rule_bits
 from linkagelab.surrogates.view import View, count_of, spread, sum_of
 
 MAX_FACTORS = 10
 HUBS = 8
+FIRST_HUBS = 3
 LEAST_SPLIT = 2.0  # chi-squared: a factor that separates its context less is not tried
 
 
@@ -28,75 +30,95 @@ class Beam:
         self, view: View, features: Sequence[int], bits: np.ndarray, handicaps: np.ndarray
     ):
         """Rules are built from `features`. A feature's handicap is taken off its rules' gains."""
-        self.view, self.features, self.handicaps = view, list(features), handicaps
+        self.view, self.features, self.handicaps = view, np.array(features), handicaps
         self.bits = view.arrange(bits)
         self._places = {feature: place for place, feature in enumerate(features)}
 
     def grow(self, width: int, proposed: int) -> list[Proposal]:
         """From the empty rule, one factor a level. Proposes the best rules of each level."""
-        rules: list[Rule] = [()]
-        contexts, best, proposals = self.view.all_rows[None], 0.0, []
-        for _ in range(MAX_FACTORS):
+        rules, contexts = np.zeros((1, 0), np.int64), self.view.all_rows[None]
+        best, proposals = 0.0, []
+        for level in range(1, MAX_FACTORS + 1):
             gains, splits = self._scores(contexts)
-            level, contexts = self._children(
-                rules, contexts, gains, splits, _best(gains, 4 * width)
-            )
-            if not level or level[0].gain < best:
+            chosen, contexts = self._distinct(contexts, _best(gains, 3 * width), width)
+            parents, factors = self._extensions(chosen)
+            rules = np.column_stack([rules[parents], factors])
+            hopeless = level * np.log(2 * len(self.features)) if level > 3 else 0.0
+            if not len(chosen) or gains.flat[chosen[0]] < max(best, hopeless):
                 break
-            rules, contexts, best = [p.rule for p in level[:width]], contexts[:width], level[0].gain
-            proposals += level[:proposed]
+            best = gains.flat[chosen[0]]
+            proposals += _proposals(rules[:proposed].tolist(), chosen[:proposed], gains, splits)
         return proposals
 
     def complete(self, rules: list[Rule], proposed: int) -> list[Proposal]:
         """Propose the best last factor for each of these rules."""
-        contexts = np.tile(self.view.all_rows, (len(rules), 1))
-        for context, rule in zip(contexts, rules, strict=True):
-            for factor in rule:
-                bits = self.bits[self._places[factor >> 1]]
-                context &= ~bits if factor & 1 else bits
+        contexts = self._rule_bits(rules)
         gains, splits = self._scores(contexts)
         by_rule = gains.reshape(len(rules), -1)
         each = by_rule.argmax(1) + np.arange(len(rules)) * by_rule.shape[1]
-        chosen = each[_best(gains.ravel()[each], 4 * proposed)]
-        return self._children(rules, contexts, gains, splits, chosen)[0][:proposed]
+        chosen = self._distinct(contexts, each[_best(gains.flat[each], 3 * proposed)], proposed)[0]
+        parents, factors = self._extensions(chosen)
+        pairs = zip(parents.tolist(), factors.tolist(), strict=True)
+        return _proposals([[*rules[parent], f] for parent, f in pairs], chosen, gains, splits)
 
     def hub_cells(self) -> list[Rule]:
-        """The cells of the features that interact, however weakly, with the most others."""
-        sides = (self.bits, self.bits ^ self.view.all_rows)
-        weight = sum(self._scores(side)[1].sum(1) for side in sides) - self.handicaps
-        cells: list[Rule] = [()]
-        level = cells
-        for place in np.argsort(-weight, kind="stable")[:HUBS].tolist():
-            factor = 2 * self.features[place]
-            level = [as_rule((*cell, f)) for cell in level for f in (factor, factor + 1)]
-            cells = cells + level
-        return cells
+        """The cells of the features that interact, however weakly, with the most others.
+
+        Within the cells of the first few hubs, the rest stand out more.
+        """
+        usable = np.flatnonzero(np.isfinite(self.handicaps))
+        ranked = self._by_interaction(usable, self.view.all_rows[None])
+        cells = self._rule_bits(self._cells(ranked[:FIRST_HUBS]))
+        rest = self._by_interaction(ranked[FIRST_HUBS : 4 * HUBS], cells)
+        hubs = np.concatenate([ranked[:FIRST_HUBS], rest])[:HUBS]
+        return [cell for count in range(len(hubs)) for cell in self._cells(hubs[: count + 1])]
+
+    def _by_interaction(self, places: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """Rank features by the splits of all others, on both of their sides within each cell."""
+        weights = -self.handicaps[places]
+        for side in (self.bits[places], ~self.bits[places]):
+            for cell in cells:
+                weights += self._scores(side & cell)[1].sum(1)
+        return places[np.argsort(-weights, kind="stable")]
+
+    def _cells(self, places: np.ndarray) -> list[Rule]:
+        features = sorted(self.features[places].tolist())
+        return list(product(*((2 * feature, 2 * feature + 1) for feature in features)))
+
+    def _rule_bits(self, rules: list[Rule]) -> np.ndarray:
+        return rule_bits(
+            rules, lambda some: self.bits[[self._places[f] for f in some]], self.view.all_rows
+        )
 
     def _scores(self, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         view = self.view
         return _scores(contexts, self.bits, self.handicaps, view.weights, view.mean, len(view.rows))
 
-    def _children(
-        self,
-        rules: list[Rule],
-        contexts: np.ndarray,
-        gains: np.ndarray,
-        splits: np.ndarray,
-        chosen: np.ndarray,
-    ) -> tuple[list[Proposal], np.ndarray]:
-        """The chosen extensions and their bitsets, but only the first of any with equal rows."""
-        parents, places, negated = np.unravel_index(chosen, gains.shape)
-        bits = contexts[parents] & (self.bits[places] ^ (-negated).astype(np.uint64)[:, None])
-        first = np.sort(np.unique(fingerprints(bits), return_index=True)[1])
-        children = []
-        picked = np.array([parents, places, negated]).T[first]
-        for parent, place, sign in picked.tolist():
-            factor = 2 * self.features[place] + sign
-            rule, sibling = (as_rule((*rules[parent], f)) for f in (factor, factor ^ 1))
-            children.append(
-                Proposal(gains[parent, place, sign], rule, splits[parent, place], sibling)
-            )
-        return children, bits[first]
+    def _extensions(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The context and the new factor that each flat index into the gains stands for."""
+        parents, rest = np.divmod(chosen, 2 * len(self.features))
+        return parents, 2 * self.features[rest >> 1] + (rest & 1)
+
+    def _distinct(
+        self, contexts: np.ndarray, chosen: np.ndarray, count: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The first so many chosen extensions that hold on different rows, and their bitsets."""
+        parents, rest = np.divmod(chosen, 2 * len(self.features))
+        bits = contexts[parents] & (self.bits[rest >> 1] ^ (-(rest & 1)).astype(np.uint64)[:, None])
+        first = first_distinct(bits)[:count]
+        return chosen[first], bits[first]
+
+
+def _proposals(
+    rules: list[list[int]], chosen: np.ndarray, gains: np.ndarray, splits: np.ndarray
+) -> list[Proposal]:
+    """Each rule lists its newest factor last."""
+    return [
+        Proposal(
+            gains.flat[i], as_rule(rule), splits.flat[i >> 1], as_rule([*rule[:-1], rule[-1] ^ 1])
+        )
+        for rule, i in zip(rules, chosen.tolist(), strict=True)
+    ]
 
 
 def _best(gains: np.ndarray, count: int) -> np.ndarray:

@@ -2,17 +2,22 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.surrogates.counting import joint_counts
+from linkagelab.surrogates import logistic
+from linkagelab.surrogates.counting import joint_counts, sums_over_rows
 from linkagelab.surrogates.evidence import association, interaction
-from linkagelab.surrogates.features import Features, Rule, as_rule, without
+from linkagelab.surrogates.features import Rule, as_rule, without
 from linkagelab.surrogates.schemata import Group
+from linkagelab.surrogates.search import Search
 
-RULES_SHARE = 0.8  # of alpha; whole tables of pairs get the rest
+RULES_SHARE = 0.8  # of alpha; whole tables get the rest
+LEAST_EXPECTED = 10  # rows of each class in a rule, for its least-squares evidence to count
+SMALL_RULE = 3  # conditions
+PENALTY = 0.1
 
 
 class Finding(NamedTuple):
@@ -25,86 +30,124 @@ class Finding(NamedTuple):
 
 
 class Judge:
-    def __init__(
-        self, features: Features, class_bits: np.ndarray, log_counts: np.ndarray, alpha: float
-    ) -> None:
-        """`log_counts` holds the logarithm of the number of features of each order."""
-        self.features, self.class_bits, self.log_counts = features, class_bits, log_counts
+    def __init__(self, search: Search, alpha: float) -> None:
+        self.search, self.features, self.class_bits = search, search.features, search.classes.bits
         self.threshold = -math.log(alpha)
+        rules = search.surrogate.rules
+        # A link is tested given the rest of its rule, so chance had so many conditions to try.
+        self._links = math.log(len(self.features.conditions) * max(sum(map(len, rules)), 1))
+        self._orders = [len(self.features.attributes(rule)) for rule in rules]
+        self._rivals: dict[int, np.ndarray] = {}
         self._judged: set[Rule] = set()
 
-    def findings(self, rules: list[Rule]) -> list[Finding]:
-        """Rules that pass. One whose parts merely add up is judged as those parts."""
-        # A link is tested given the rest of its rule, so chance had this many conditions to try.
-        links = math.log(len(self.features.conditions) * max(sum(map(len, rules)), 1))
-        return [finding for rule in rules for finding in self._judge(rule, links)]
+    def findings(self) -> list[Finding]:
+        """The surrogate's rules that pass. One whose parts merely add up is judged as those."""
+        surrogate = self.search.surrogate
+        pairs = zip(surrogate.rules, surrogate.strengths, strict=True)
+        return [finding for rule, strength in pairs for finding in self._judge(rule, strength)]
 
-    def _judge(self, rule: Rule, correction: float) -> Iterator[Finding]:
-        if rule in self._judged:
+    def rival(self, order: int) -> np.ndarray:
+        """Each row's class probabilities by main effects and the rules of lower order alone."""
+        features, surrogate = self.features, self.search.surrogate
+        lower = [r for r, k in zip(surrogate.rules, self._orders, strict=True) if 1 < k < order]
+        if len(lower) not in self._rivals:
+            own = features.of_attributes(features.attributes(surrogate.factors))
+            mains = np.intersect1d(own, features.main_effects()).tolist()
+            bits = features.rule_bits([(), *lower, *((2 * c,) for c in mains)])
+            weights = logistic.fit_once(bits, self.search.labels, PENALTY)
+            self._rivals[len(lower)] = logistic.probabilities(bits, weights, features.n_rows)
+        return self._rivals[len(lower)]
+
+    def _judge(self, rule: Rule, strength: float = 0.0) -> Iterator[Finding]:
+        if rule in self._judged and not strength:
             return
         self._judged.add(rule)
-        needed = self.threshold + correction
-        scales = 1 if self._defines_class(rule) else 2
-        parts, weakest = self._linked_parts(rule, scales, needed)
-        for factor in rule if len(parts) == 1 else ():
-            link, halves = self._weakest_split(rule, factor, scales)
-            weakest = min(weakest, link)
-            if link < needed:
-                parts = [as_rule((*without(rule, factor), 2 * half)) for half in halves]
-                break
-        if parts != [rule]:
+        group = self.features.attributes(rule)
+        link, parts = self._weakest_link(rule, len(group))
+        if parts:
+            if self.search.surrogate.exact and 2 < len(rule) <= SMALL_RULE:
+                parts += [without(rule, factor) for factor in rule]
             for part in parts:
-                yield from self._judge(part, correction)
+                yield from self._judge(part)
             return
-        splits = (self._counts(without(rule, factor), [factor >> 1]) for factor in rule)
-        evidence = max(map(association, splits)) - self._log_family(rule)
+        splits = [self._counts(self._cells(without(rule, f), [f >> 1])) for f in rule]
+        rarest = np.bitwise_count(self.class_bits).sum(1).min() / self.features.n_rows
+        if splits[0].sum(1).min() * rarest < LEAST_EXPECTED:
+            strength = 0.0
+        evidence = max(strength, *map(association, splits)) - math.log(2) - self._log_family(rule)
         if evidence > self.threshold:
-            group = self.features.attributes(rule)
-            link = weakest - correction if len(group) > 1 else math.inf
-            yield Finding(group, evidence, link, rule)
+            yield Finding(group, evidence, link if len(group) > 1 else math.inf, rule)
 
-    def _linked_parts(self, rule: Rule, scales: int, needed: float) -> tuple[list[Rule], float]:
-        """Join factors that interact where the others hold; also the weakest link used."""
-        links = []
-        for pair in combinations(rule, 2):
-            counts = self._counts(without(rule, *pair), [factor >> 1 for factor in pair])
-            links.append((interaction(counts, scales), pair))
+    def _weakest_link(self, rule: Rule, order: int) -> tuple[float, list[Rule]]:
+        """The corrected evidence that holds a rule together, or the parts it falls into.
+
+        Factors are joined if they interact where the others hold. So must be any two halves of
+        a contrast.
+        """
+        rival = (
+            None if len(self._conditions(rule)) == 1 or self._is_class(rule) else self.rival(order)
+        )
+        links = [
+            (self._link(without(rule, *pair), [f >> 1 for f in pair], rival), pair)
+            for pair in combinations(rule, 2)
+        ]
         part_of: dict[int, Rule] = {factor: (factor,) for factor in rule}
         weakest = math.inf
         for link, (first, second) in sorted(links, reverse=True):
-            if link >= needed and part_of[first] != part_of[second]:
+            if link > self.threshold and part_of[first] != part_of[second]:
                 joined, weakest = as_rule(part_of[first] + part_of[second]), link
                 part_of.update(dict.fromkeys(joined, joined))
-        return sorted(set(part_of.values())), weakest
+        if part_of[rule[0]] != rule:
+            return weakest, sorted(set(part_of.values()))
+        for factor in rule:
+            context = without(rule, factor)
+            splits = [(self._link(context, h, rival), h) for h in self._halves(factor >> 1)]
+            link, halves = min(splits, default=(math.inf, []))
+            if link <= self.threshold:
+                return link, [as_rule((*context, 2 * half)) for half in halves]
+            weakest = min(weakest, link)
+        return weakest, []
 
-    def _weakest_split(self, rule: Rule, factor: int, scales: int) -> tuple[float, list[int]]:
-        """The two halves of a contrast that interact least, where the other factors hold."""
-        first, *others = self.features.members(factor >> 1)
-        weakest: tuple[float, list[int]] = (math.inf, [])
+    def _halves(self, feature: int) -> Iterator[list[int]]:
+        first, *others = self.features.members(feature)
         for size in range(len(others)):
             for some in combinations(others, size):
                 sides = (first, *some), set(others) - set(some)
-                halves = [self.features.contrast(side) for side in sides]
-                link = interaction(self._counts(without(rule, factor), halves), scales)
-                weakest = min(weakest, (link, halves))
-        return weakest
+                yield [self.features.contrast(side) for side in sides]
 
-    def _defines_class(self, rule: Rule) -> bool:
-        """Whether the rule holds exactly on one class. No finite log-odds can add up to that."""
-        bits = self.features.rule_bits([rule])
-        return bool((self.class_bits == bits).all(1).any()) or bool(
-            (self.class_bits == bits ^ self.features.all_rows).all(1).any()
-        )
+    def _link(self, context: Rule, pair: list[int], rival: np.ndarray | None) -> float:
+        cells = self._cells(context, pair)
+        expected = None if rival is None else sums_over_rows(cells, rival).reshape(2, 2, -1)
+        return interaction(self._counts(cells).reshape(2, 2, -1), expected) - self._links
 
-    def _counts(self, context: Rule, features: list[int]) -> np.ndarray:
-        """Within a context, the rows of each class by the truth of each feature."""
+    def _is_class(self, rule: Rule) -> bool:
+        """Whether a class is exactly the rule's rows. No finite log-odds can add up to that.
+
+        Of two classes, any cell of a small rule's conditions will do.
+        """
+        rules, conditions = [rule], self._conditions(rule)
+        if len(self.class_bits) == 2 and len(conditions) <= SMALL_RULE:
+            rules += product(*((2 * c, 2 * c + 1) for c in conditions))
+        bits = self.features.rule_bits(rules)
+        sides = np.concatenate([bits, bits ^ self.features.all_rows])
+        return bool((sides[:, None] == self.class_bits).all(2).any())
+
+    def _conditions(self, rule: Rule) -> list[int]:
+        return sorted({member for f in rule for member in self.features.members(f >> 1)})
+
+    def _cells(self, context: Rule, features: list[int]) -> np.ndarray:
+        """Within a context, the rows for each combination of the features' truth values."""
         cells = self.features.all_rows[None]
-        for factor in context:
-            bits = self.features.bits([factor >> 1])
+        for factor, bits in zip(
+            context, self.features.bits([f >> 1 for f in context]), strict=True
+        ):
             cells = cells & (~bits if factor & 1 else bits)
         for bits in self.features.bits(features):
             cells = np.concatenate([cells & ~bits, cells & bits])
-        return joint_counts(cells, self.class_bits, 1).reshape([2] * len(features) + [-1])
+        return cells
+
+    def _counts(self, cells: np.ndarray) -> np.ndarray:
+        return joint_counts(cells, self.class_bits, 1)[0]
 
     def _log_family(self, rule: Rule) -> float:
         """Bonferroni's divisor: a split is a feature within a context, of any shape.
@@ -113,13 +156,13 @@ class Judge:
         1 / (k (k + 1)). Both series sum to one.
         """
         orders = [len(self.features.members(factor >> 1)) for factor in rule]
-        m = len(rule) - 1
+        m, log_counts = len(rule) - 1, self.search.selector.log_counts
         shapes = m * math.log(2) - math.lgamma(m + 1) + math.log((m + 1) * (m + 2) / RULES_SHARE)
-        return shapes + sum(self.log_counts[k] + math.log(k * (k + 1)) for k in orders)
+        return shapes + sum(log_counts[k] + math.log(k * (k + 1)) for k in orders)
 
 
 def strongest_by_group(findings: Iterable[Finding]) -> list[Finding]:
     best: dict[Group, Finding] = {}
-    for finding in sorted(findings, key=lambda f: (-f.evidence, f.group)):
+    for finding in sorted(findings, key=lambda f: (-round(f.evidence, 6), f.group)):
         best.setdefault(finding.group, finding)
     return list(best.values())

@@ -91,8 +91,13 @@ def table_gains(
     return gains, used
 
 
+def first_distinct(bits: np.ndarray) -> np.ndarray:
+    """The indices of the bitsets that differ from all before them."""
+    return np.sort(np.unique(_fingerprints(bits), return_index=True)[1])
+
+
 @kernel
-def fingerprints(bits: np.ndarray) -> np.ndarray:
+def _fingerprints(bits: np.ndarray) -> np.ndarray:
     """A hash of each bitset."""
     hashes = np.zeros(len(bits), np.uint64)
     for i in range(len(bits)):
@@ -114,3 +119,18 @@ def add_over_rows(bits: np.ndarray, values: np.ndarray, totals: np.ndarray) -> N
                 word &= word - ONE
                 for t in range(values.shape[1]):
                     totals[row, t] += values[b, t]
+
+
+@kernel
+def sums_over_rows(bits: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each bitset, the sum of its members' rows of `values`."""
+    sums = np.zeros((len(bits), values.shape[1]))
+    for b in range(len(bits)):
+        for w in range(bits.shape[1]):
+            word = bits[b, w]
+            while word:
+                row = 64 * w + lowest_bit(word)
+                word &= word - ONE
+                for t in range(values.shape[1]):
+                    sums[b, t] += values[row, t]
+    return sums

@@ -47,10 +47,11 @@ def association(counts: np.ndarray) -> float:
     return float(surprise(statistic, freedom))
 
 
-def interaction(counts: np.ndarray, scales: int = 2) -> float:
+def interaction(counts: np.ndarray, expected: np.ndarray | None) -> float:
     """That two attributes' effects do not add up, from their counts by classes.
 
-    They must add up neither as probabilities nor, unless `scales` is 1, as log-odds.
+    They must not add up as probabilities. Given the counts that a rival model expects, they must
+    not add up as log-odds either: neither alone, nor on top of the rival's.
     """
     cells = counts.sum(2) > 0
     freedom = cells.sum() - cells.any(0).sum() - cells.any(1).sum() + 1
@@ -59,8 +60,10 @@ def interaction(counts: np.ndarray, scales: int = 2) -> float:
         return 0.0
     tests = n_classes if n_classes > 2 else 1
     evidence = surprise(_departure_from_sums(counts), freedom) - np.log(tests)
-    if scales == 2:
-        evidence = min(evidence, surprise(_departure_from_odds(counts), freedom * (n_classes - 1)))
+    if expected is not None:
+        starts = np.ones(counts.shape), expected + 1e-9
+        deviance = min(_departure_from_odds(counts, start) for start in starts)
+        evidence = min(evidence, surprise(deviance, freedom * (n_classes - 1)))
     return max(float(evidence), 0.0)
 
 
@@ -103,10 +106,9 @@ def _centre(values: np.ndarray, weights: np.ndarray) -> float:
     return removed
 
 
-@kernel
-def _departure_from_odds(counts: np.ndarray) -> float:
-    """The deviance of additive log-odds, fitted by iterative proportional fitting."""
-    fitted = np.ones(counts.shape)
+@routine
+def _departure_from_odds(counts: np.ndarray, fitted: np.ndarray) -> float:
+    """The deviance of log-odds that add to those of `fitted`, by iterative proportional fitting."""
     deviance = np.inf
     for _ in range(_SWEEPS):
         for i in range(counts.shape[0]):

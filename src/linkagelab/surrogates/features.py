@@ -5,7 +5,7 @@ contrast of several: it holds where an odd number of them do. A *factor* is a fe
 negation, and a *rule* is a conjunction of factors. All are bitsets over the rows.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -24,6 +24,7 @@ Spelled = tuple[Factor, ...]
 FEW_NUMBERS = 12  # a numeric attribute with no more values is also read as nominal
 COARSE_VALUES = 12
 MAX_VALUES = 1_000
+MAIN_CUTS = 16
 
 
 class Vocabulary(NamedTuple):
@@ -112,6 +113,13 @@ class Features:
         pairs = zip(rule, conditions, strict=True)
         return tuple((bool(factor & 1), tuple(map(tuple, some))) for factor, some in pairs)
 
+    def main_effects(self) -> np.ndarray:
+        """The conditions that model main effects: all, but only some of many thresholds."""
+        owners, lows, highs = self.conditions.T
+        cuts = np.bincount(owners, lows == 0).astype(int)[owners]
+        strides = np.where(lows == 0, cuts // MAIN_CUTS, 1).clip(1)
+        return np.flatnonzero(highs % strides == strides // 2)
+
     def of_attributes(self, attributes: Iterable[int]) -> np.ndarray:
         """All conditions on these attributes."""
         return np.isin(self.conditions[:, 0], list(attributes)).nonzero()[0]
@@ -120,11 +128,7 @@ class Features:
         return np.array([self._bits(f) for f in features], np.uint64).reshape(-1, self.n_words)
 
     def rule_bits(self, rules: Sequence[Rule]) -> np.ndarray:
-        factors, places = np.unique(as_matrix(rules), return_inverse=True)
-        bits = np.zeros((len(factors), self.n_words), np.uint64)
-        bits[factors >= 0] = self.bits((factors[factors >= 0] >> 1).tolist())
-        bits[factors & 1 == 1] ^= self.all_rows  # the padding, -1, negates an empty set
-        return _conjoin(bits, places)
+        return rule_bits(rules, self.bits, self.all_rows)
 
     @property
     def n_words(self) -> int:
@@ -151,6 +155,17 @@ class Features:
             members = self.condition_bits[list(self.members(feature))]
             self._contrast_bits[feature] = np.bitwise_xor.reduce(members)
         return self._contrast_bits[feature]
+
+
+def rule_bits(
+    rules: Sequence[Rule], bits_of: Callable[[list[int]], np.ndarray], all_rows: np.ndarray
+) -> np.ndarray:
+    """The rows on which each rule holds, given a way to get features' bitsets."""
+    factors, places = np.unique(as_matrix(rules), return_inverse=True)
+    bits = np.zeros((len(factors), len(all_rows)), np.uint64)
+    bits[factors >= 0] = bits_of((factors[factors >= 0] >> 1).tolist())
+    bits[factors & 1 == 1] ^= all_rows  # the padding, -1, negates an empty set
+    return _conjoin(bits, places)
 
 
 def spelled_bits(rules: Sequence[Spelled], codes: np.ndarray) -> np.ndarray:

@@ -17,6 +17,7 @@ from linkagelab.surrogates.counting import joint_cells
 from linkagelab.surrogates.formula import Axis, level, title, write
 from linkagelab.surrogates.merging import Search, is_flawless, prune
 from linkagelab.surrogates.schemata import Group, Sample, Structure
+from linkagelab.surrogates.shortlist import shortlist
 
 MAX_BINS = 32  # a numeric column with no more distinct numbers keeps them all
 COARSE_BINS = 8
@@ -104,7 +105,7 @@ class GESMCClassifier(TableClassifier):
         order = rng.permutation(len(labels))
         stop = not self.overlap if self.zero_error_stop is None else self.zero_error_stop
         search = Search(self.max_merge, self.overlap, self.annealing_steps, stop)
-        attributes = np.flatnonzero(sizes > 1).tolist()
+        attributes = shortlist(columns, sizes, labels, rng)
         seed = rng.integers(2**63)
         for targets in self._readings(y):
             sample = Sample(columns, sizes, labels, targets, order)

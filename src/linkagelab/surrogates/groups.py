@@ -31,6 +31,11 @@ class Linkage:
     def groups(self) -> list[Group]:
         return [finding.group for finding in self.findings]
 
+    @property
+    def exact(self) -> bool:
+        """Whether the search's rules account for every label."""
+        return self.search.surrogate.exact
+
 
 def find_linkage(
     codes: np.ndarray,
@@ -58,10 +63,8 @@ def find_linkage(
         return Linkage([], [], {}, [], search)
     search.run(report)
     report("testing")
-    confirmed = Judge(features, search.classes.bits, search.log_counts, alpha).findings(
-        search.rules
-    )
-    confirmed += table_findings(search, codes, sizes, numeric, alpha)
+    judge = Judge(search, alpha)
+    confirmed = [*judge.findings(), *table_findings(judge, codes, sizes, numeric)]
     stand_ins = _stand_ins(features, vocabulary, {j for f in confirmed for j in f.group})
     findings = _maximal(strongest_by_group(confirmed), stand_ins)
     groups = [set(finding.group) for finding in findings]
@@ -90,12 +93,16 @@ def _stand_ins(
 def _maximal(findings: list[Finding], stand_ins: dict[int, set[int]]) -> list[Finding]:
     """Drop each group that lies within another, stand-ins counting as the same attribute."""
     reach = {f.group: set(f.group).union(*(stand_ins[j] for j in f.group)) for f in findings}
+
+    def repeats(finding: Finding) -> bool:
+        return any(stand_ins[j].intersection(finding.group) for j in finding.group)
+
     kept: list[Finding] = []
-    for finding in findings:
+    for finding in sorted(findings, key=repeats):
         if not any(reach[other.group].issuperset(finding.group) for other in kept):
             kept = [other for other in kept if not reach[finding.group].issuperset(other.group)]
             kept.append(finding)
-    return kept
+    return [finding for finding in findings if finding in kept]
 
 
 def _blocks(features: Features, confirmed: list[Finding], groups: list[set[int]]) -> list[Group]:

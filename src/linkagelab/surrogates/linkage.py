@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from linkagelab.data.classifier import TableClassifier
 from linkagelab.data.columns import Name
+from linkagelab.data.encoding import as_table
 from linkagelab.kernels.random import RandomState, generator
 from linkagelab.surrogates import storage
 from linkagelab.surrogates.formula import title
@@ -24,7 +25,8 @@ from linkagelab.surrogates.groups import ALPHA, find_linkage
 from linkagelab.surrogates.predictor import Predictor
 from linkagelab.surrogates.storage import Model, Reported
 
-MAX_BINS = 64
+MAX_BINS, WIDE_BINS = 128, 32
+WIDE = 500  # columns
 MAX_COLUMNS = 100_000
 MAX_CLASSES = 200
 
@@ -74,8 +76,9 @@ class LinkageClassifier(TableClassifier):
 
     def fit(self, X: Any, y: Any) -> Self:
         self._validate_params()
-        table, labels = self._start_fit(X, y, MAX_BINS)
-        _check_limit(table.shape[1], MAX_COLUMNS, "columns")
+        width = as_table(X).shape[1]
+        _check_limit(width, MAX_COLUMNS, "columns")
+        table, labels = self._start_fit(X, y, WIDE_BINS if width > WIDE else MAX_BINS)
         _check_limit(len(self.classes_), MAX_CLASSES, "classes")
         columns, codes = self.encoder_.columns, self.encoder_.codes(table)
         rng = generator(self.random_state)
@@ -113,8 +116,8 @@ class LinkageClassifier(TableClassifier):
             )
             for finding, table in zip(linkage.findings, tables, strict=True)
         ]
-        search = linkage.search
-        reach = search.exhaustive_order, search.sampled_order, len(search.rows), len(labels)
+        scanner = linkage.search.scanner
+        reach = scanner.exhaustive_order, scanner.sampled_order, len(scanner.rows), len(labels)
         return self._adopt(Model(reported, linkage.blocks, predictor, *reach))
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -147,9 +150,9 @@ class LinkageClassifier(TableClassifier):
         rows = "" if model.scanned_rows == model.n_rows else f" on {model.scanned_rows:,} rows"
         orders = f"Orders 1 to {order} were" if order > 1 else "Order 1 was"
         sentences = [f"{orders} searched exhaustively{rows}."]
-        if model.sampled_order > order:
+        if (sampled := min(model.sampled_order, self.n_features_in_)) > order:
             sentences.append(
-                f"Up to order {model.sampled_order}, all sets were scanned on a sample of the "
+                f"Up to order {sampled}, all sets were scanned on a sample of the "
                 "rows, which finds strong effects only."
             )
         if order < self.n_features_in_:

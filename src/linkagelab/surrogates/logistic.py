@@ -4,12 +4,15 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import softmax
 
 from linkagelab.kernels.bits import ONE, lowest_bit
 from linkagelab.kernels.jit import inline, kernel, routine
+from linkagelab.surrogates.counting import add_over_rows
 
 MEMORY = 8
 ITERATIONS = 300
+CONSTANT_PENALTY = 1e-3
 
 
 class Design(NamedTuple):
@@ -32,18 +35,42 @@ def fit(
     training: np.ndarray,
     penalties: np.ndarray,
     weights: np.ndarray,
-    tolerance: float,
+    slack: float = 1.0,
 ) -> np.ndarray:
     """Improve `weights`, targets by rules, in place. Returns each row's log loss.
 
-    Two classes have one target, the second's log-odds. Only the first `len(penalties)` rules
-    take part, and only rows where `training` is 1. The search stops at a step that gains fewer
-    nats than `tolerance`.
+    Only the first `len(penalties)` rules take part, and only rows where `training` is 1.
+    `slack` scales the gain below which a step ends the search.
     """
+    tolerance = slack * (1e-3 + 2e-6 * len(labels))
     part = np.ascontiguousarray(weights[:, : len(penalties)])
     losses = _minimise(design.starts, design.rows, labels, training, penalties, part, tolerance)
     weights[:, : len(penalties)] = part
     return losses
+
+
+def fit_once(bits: np.ndarray, labels: np.ndarray, penalty: float) -> np.ndarray:
+    """Weights, rules by classes, with one penalty for all rules."""
+    weights = np.zeros((n_targets(labels), len(bits)))
+    penalties = np.where(np.arange(len(bits)), penalty, CONSTANT_PENALTY)
+    fit(Design.of(bits), labels, np.ones(len(labels)), penalties, weights)
+    return by_class(weights, labels)
+
+
+def n_targets(labels: np.ndarray) -> int:
+    """Two classes have one target, the second's log-odds."""
+    return int(labels.max()) + 1 if labels.max() > 1 else 1
+
+
+def by_class(weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """From targets by rules to rules by classes."""
+    return np.vstack([np.zeros_like(weights)] * int(labels.max() == 1) + [weights]).T.copy()
+
+
+def probabilities(bits: np.ndarray, weights: np.ndarray, n_rows: int) -> np.ndarray:
+    logits = np.zeros((n_rows, weights.shape[1]))
+    add_over_rows(bits, weights, logits)
+    return softmax(logits, axis=1)
 
 
 @routine

@@ -7,12 +7,11 @@ from itertools import product
 from typing import Self
 
 import numpy as np
-from scipy.special import softmax
 
 from linkagelab.surrogates import logistic
-from linkagelab.surrogates.counting import add_over_rows, fingerprints, joint_counts
+from linkagelab.surrogates.counting import first_distinct, joint_counts
 from linkagelab.surrogates.evidence import surprise
-from linkagelab.surrogates.features import FEW_NUMBERS, Spelled, spelled_bits, without
+from linkagelab.surrogates.features import Spelled, spelled_bits, without
 from linkagelab.surrogates.group_tables import GroupTable
 from linkagelab.surrogates.groups import Linkage
 from linkagelab.surrogates.search import Search
@@ -20,7 +19,7 @@ from linkagelab.surrogates.search import Search
 RULE_PENALTY = 0.1
 DETAIL_PENALTY = 2.0
 MAIN_PENALTIES = (300.0, 50.0, 10.0, 2.5, 0.6, 0.15, 0.04)
-LOOSE_COST = 0.5
+LOOSE_COST = 0.7
 MAX_MAIN_EFFECTS = 1_024
 MAX_ENTRIES = 3e7  # rows times main effects
 HELD_OUT_ROWS = 2_000
@@ -39,32 +38,32 @@ class Predictor:
     ) -> Self:
         """Fit three tiers of rules, ever more shrunk: the surrogate's, details, main effects."""
         search = linkage.search
-        tiers = [[(), *map(search.features.spell, search.rules)], [], []]
-        if not search.explained and len(search.features.conditions):
+        tiers = [[(), *map(search.features.spell, search.surrogate.rules)], [], []]
+        if not search.surrogate.exact and len(search.features.conditions):
             tiers[2] = _main_effects(search)
             tiers[1] = list(_details(search, tables))
         rules = [rule for tier in tiers for rule in tier]
         bits = spelled_bits(rules, codes)
-        distinct = np.sort(np.unique(fingerprints(bits), return_index=True)[1])
+        distinct = first_distinct(bits)
         distinct = distinct[bits[distinct].any(1)]
         tier_of = np.repeat(range(3), list(map(len, tiers)))[distinct]
         weights = _fit(logistic.Design.of(bits[distinct]), search.labels, tier_of, rng)
-        if search.classes.freedom == 1:
-            weights = np.vstack([np.zeros_like(weights), weights])
-        return cls([rules[i] for i in distinct[: weights.shape[1]]], weights.T.copy())
+        return cls([rules[i] for i in distinct[: len(weights)]], weights)
 
     def probabilities(self, codes: np.ndarray) -> np.ndarray:
-        logits = np.zeros((len(codes), self.weights.shape[1]))
-        for start in range(0, len(codes), BATCH):
-            rows = slice(start, start + BATCH)
-            add_over_rows(spelled_bits(self.rules, codes[rows]), self.weights, logits[rows])
-        return softmax(logits, axis=1)
+        batches = np.split(codes, range(BATCH, len(codes), BATCH))
+        return np.concatenate(
+            [
+                logistic.probabilities(spelled_bits(self.rules, rows), self.weights, len(rows))
+                for rows in batches
+            ]
+        )
 
 
 def _details(search: Search, tables: list[GroupTable]) -> Iterator[Spelled]:
     """What completes the surrogate: its rules' parts, weaker rules, and small groups' cells."""
-    rules = [without(rule, factor) for rule in search.rules for factor in rule]
-    rules += [(factor,) for rule in search.rules for factor in rule]
+    rules = [without(rule, factor) for rule in search.surrogate.rules for factor in rule]
+    rules += [(factor,) for rule in search.surrogate.rules for factor in rule]
     yield from map(search.features.spell, rules + search.loosen(LOOSE_COST))
     for table in tables:
         if math.prod(map(len, table.levels)) <= len(search.labels) / 4 and len(table.levels) <= 3:
@@ -74,10 +73,7 @@ def _details(search: Search, tables: list[GroupTable]) -> Iterator[Spelled]:
 def _main_effects(search: Search) -> list[Spelled]:
     """All attributes' conditions or, if too many, those at a false discovery rate of a fifth."""
     features = search.features
-    owners = features.conditions[:, 0]
-    cuts = np.bincount(owners[features.conditions[:, 1] == 0], minlength=owners.max() + 1)
-    fine = (cuts[owners] > 2 * FEW_NUMBERS) & (features.conditions[:, 1] == 0)
-    chosen = np.flatnonzero(~fine | (features.conditions[:, 2] % 4 == 3))
+    chosen = features.main_effects()
     if len(chosen) > (room := min(MAX_MAIN_EFFECTS, int(MAX_ENTRIES / features.n_rows))):
         counts = joint_counts(features.condition_bits[chosen], search.classes.bits, 1)[0]
         totals, share = np.bincount(search.labels), counts.sum(1)[:, None] / features.n_rows
@@ -93,30 +89,28 @@ def _fit(
     design: logistic.Design, labels: np.ndarray, tiers: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Cross-validate the main effects' penalty. If they do not help, they get no weights."""
-    n_classes = labels.max() + 1
-    tolerance = 1e-3 + 2e-6 * len(labels)
 
     def penalties(main: float) -> np.ndarray:
         by_tier = np.array([RULE_PENALTY, min(DETAIL_PENALTY, main), main])
         values = by_tier[tiers if main < np.inf else tiers[tiers < 2]]
-        values[0] = 1e-3
+        values[0] = logistic.CONSTANT_PENALTY
         return values
 
     n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(labels)))
     folds = rng.permutation(len(labels)) % FOLDS
-    weights = np.zeros((n_folds, n_classes if n_classes > 2 else 1, len(tiers)))
+    weights = np.zeros((n_folds, logistic.n_targets(labels), len(tiers)))
     best, best_loss, start = np.inf, np.inf, weights[0].copy()
-    for main in (np.inf, *MAIN_PENALTIES) if tiers[-1] > 0 and n_classes > 1 else ():
+    for main in (np.inf, *MAIN_PENALTIES) if tiers[-1] > 0 and labels.any() else ():
         loss = 0.0
         for fold in range(n_folds):
             training = (folds != fold).astype(float)
             losses = logistic.fit(
-                design, labels, training, penalties(main), weights[fold], 10 * tolerance
+                design, labels, training, penalties(main), weights[fold], slack=10
             )
             loss += losses[folds == fold].sum()
         if loss < best_loss - 1:
             best, best_loss, start = main, loss, weights.mean(0)
         elif loss > best_loss + 1:
             break
-    logistic.fit(design, labels, np.ones(len(labels)), penalties(best), start, tolerance)
-    return start[:, : len(penalties(best))]
+    logistic.fit(design, labels, np.ones(len(labels)), penalties(best), start)
+    return logistic.by_class(start[:, : len(penalties(best))], labels)

@@ -48,7 +48,7 @@ def scan(
         for score, members in zip(scores.tolist(), sets.tolist(), strict=True)
         if score > floor
     ]
-    return sorted(found, reverse=True)[:KEPT]
+    return sorted(found, key=lambda hit: (-hit[0], hit[1]))[:KEPT]
 
 
 @kernel

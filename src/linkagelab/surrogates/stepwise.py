@@ -10,9 +10,9 @@ import numpy as np
 
 from linkagelab.kernels.jit import kernel, routine
 from linkagelab.surrogates.counting import joint_counts
-from linkagelab.surrogates.evidence import critical_value
+from linkagelab.surrogates.evidence import critical_value, surprise
+from linkagelab.surrogates.view import NOISE_FLOOR
 
-NOISE_FLOOR = 0.15  # of the classes' variance; below it, a few wrong labels would look like a rule
 INDEPENDENT = 1e-4  # rows: a candidate nearer than this to the chosen rules' span adds nothing
 MAX_RULES = 600
 
@@ -71,8 +71,12 @@ class Stepwise:
         """The squared error that dropping each chosen rule would add."""
         return (self.coefficients**2).sum(1) / self._diagonal()
 
-    def optimise(self, costs: np.ndarray, share: float) -> None:
-        """Each move lowers the error plus this share of the chosen rules' prices.
+    def surprises(self) -> np.ndarray:
+        """The evidence for each chosen rule, given the others, on the scale of the prices."""
+        return surprise(self.losses() / self._scales[self.chosen], self.classes.freedom)
+
+    def optimise(self, costs: np.ndarray, share: float) -> float:
+        """Lower the error plus this share of the chosen rules' prices, and return that sum.
 
         A price is the gain that chance exceeds as rarely as the cost, in nats, says. It is
         measured against the classes' whole variance, since the residual's is uneven, and is
@@ -93,9 +97,10 @@ class Stepwise:
                     self._state, self._diagonal(), self.norms, self.sums, prices, savings
                 )
                 if place < 0:
-                    return
+                    break
                 self.drop(place)
                 self.add(candidate)
+        return self.error + prices[self.chosen].sum()
 
     def add(self, candidate: int) -> None:
         """Does nothing if the chosen rules already span the candidate."""

@@ -12,6 +12,7 @@ from linkagelab.kernels.bits import ONE, ZERO
 from linkagelab.kernels.jit import inline, kernel
 from linkagelab.surrogates.counting import padded_words
 
+NOISE_FLOOR = 0.15  # of the classes' variance; below it, a few wrong labels would look like a rule
 UNIT = 4096.0  # the weight of a residual of one standard deviation
 COUNT_BITS = 24  # a tally holds its row count in these low bits, and its sum above them
 SMALL_SET = 4.0  # rows added to a set's variance, so that tiny sets do not win by luck
@@ -24,14 +25,14 @@ class View(NamedTuple):
     mean: float  # of the rounded weights; nearly zero
 
     @classmethod
-    def of(cls, residuals: np.ndarray, rows: np.ndarray, least_variance: float) -> Self:
+    def of(cls, residuals: np.ndarray, rows: np.ndarray) -> Self:
         values = residuals[rows] - residuals[rows].mean()
         order = values.argsort(kind="stable")
         n_words = padded_words(len(rows))
         words = np.arange(len(rows)) // -(-len(rows) // n_words)
         counts = np.bincount(words, minlength=n_words)
         means = np.bincount(words, values[order], n_words) / np.maximum(counts, 1)
-        deviation = np.sqrt(max(values.var(), least_variance, 1e-300))
+        deviation = np.sqrt(max(values.var(), NOISE_FLOOR))
         weights = np.rint(means * (UNIT / deviation)).astype(np.int64)
         all_rows = np.array([(1 << count) - 1 for count in counts.tolist()], np.uint64)
         mean = float((weights * counts).sum() / len(rows))

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from linkagelab.surrogates.confirm import RULES_SHARE, Finding
+from linkagelab.surrogates.confirm import RULES_SHARE, Finding, Judge
 from linkagelab.surrogates.counting import joint_cells, subsets, table_gains
 from linkagelab.surrogates.evidence import association, interaction, surprise
 from linkagelab.surrogates.features import FEW_NUMBERS
-from linkagelab.surrogates.search import Search
 
 MAX_LEVELS = 40
 NUMERIC_LEVELS = 6
@@ -38,22 +37,23 @@ def partition(
 
 
 def table_findings(
-    search: Search, codes: np.ndarray, sizes: np.ndarray, numeric: np.ndarray, alpha: float
+    judge: Judge, codes: np.ndarray, sizes: np.ndarray, numeric: np.ndarray
 ) -> Iterator[Finding]:
     """Test the attributes and pairs that the surrogate uses, or whose tables fit its residual.
 
     If all pairs would exceed the budget, those of the attributes with most values are screened.
     """
-    freedom, rows = search.classes.freedom, search.rows
+    search = judge.search
+    freedom, rows = search.classes.freedom, search.scanner.rows
     affordable = math.isqrt(int(search.budget / 16 / (len(rows) * (freedom + 1))))
-    used = {g for g in map(search.features.attributes, search.rules) if len(g) <= 2}
+    used = {g for g in map(search.features.attributes, search.surrogate.rules) if len(g) <= 2}
     many = np.argsort(-sizes, kind="stable")[:affordable]
     attributes = sorted({*many.tolist()}.union(*used))
     if sizes[attributes].max(initial=0) <= 2:
         return
     columns = np.array([partition(codes[rows, j], sizes[j], numeric[j])[1] for j in attributes])
     levels = columns.max(1).astype(np.int64) + 1
-    residuals = search.residuals[rows].T.copy()
+    residuals = search.surrogate.residuals[rows].T.copy()
     for order in (1, 2):
         tables = subsets(len(attributes), order)
         gains, cells = table_gains(columns, levels, tables, residuals)
@@ -63,11 +63,22 @@ def table_findings(
         groups = {tuple(attributes[k] for k in tables[i]) for i in best}
         for group in sorted(groups | {group for group in used if len(group) == order}):
             places = [attributes.index(j) for j in group]
-            shape = [*levels[places].tolist(), freedom + 1]
-            flat = joint_cells([*columns[places], search.labels[rows]], shape)
-            counts = np.bincount(flat, minlength=math.prod(shape)).reshape(shape).astype(float)
-            evidence = association(counts.reshape(-1, freedom + 1)) - correction
-            scales = 1 if (counts > 0).sum(-1).max() == 1 else 2  # no finite log-odds are certain
-            link = interaction(counts, scales) - correction if order == 2 else math.inf
-            if min(evidence, link) > -math.log(alpha):
-                yield Finding(group, evidence, link)
+            shape = levels[places].tolist()
+            evidence, link = _test(judge, joint_cells(list(columns[places]), shape), shape)
+            if min(evidence, link) - correction > judge.threshold:
+                yield Finding(group, evidence - correction, link - correction)
+
+
+def _test(judge: Judge, cells: np.ndarray, shape: list[int]) -> tuple[float, float]:
+    """The evidence that a table matters and, if it has two axes, that they interact."""
+    search, size = judge.search, math.prod(shape)
+    rows, n_classes = search.scanner.rows, search.classes.freedom + 1
+    counts = np.bincount(cells * n_classes + search.labels[rows], minlength=size * n_classes)
+    counts = counts.reshape(size, n_classes).astype(float)
+    if len(shape) == 1:
+        return association(counts), math.inf
+    expected = None
+    if (counts > 0).sum(1).max() > 1:  # no finite log-odds add up to certainty in every cell
+        by_class = [np.bincount(cells, shares, size) for shares in judge.rival(2)[rows].T]
+        expected = np.stack(by_class, axis=1).reshape(*shape, -1)
+    return association(counts), interaction(counts.reshape(*shape, -1), expected)
