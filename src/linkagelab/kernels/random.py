@@ -48,6 +48,11 @@ def below(rng: np.ndarray, limit: int) -> int:
     return int(np.int64(((random_word(rng) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))
 
 
+def log_complement(probability: float) -> float:
+    """What `geometric` takes, for this probability of success."""
+    return math.log1p(-probability) if probability < 1 else -math.inf
+
+
 @inline
 def geometric(rng: np.ndarray, log_failure: float) -> int:
     """The failures before the first success, given the logarithm of a failure's probability."""

@@ -14,15 +14,15 @@ from tqdm import tqdm
 
 from linkagelab.data.classifier import TableClassifier, encode_labels
 from linkagelab.data.encoding import Encoder
-from linkagelab.kernels.random import generator
+from linkagelab.kernels.random import generator, log_complement
 from linkagelab.xcs import settings as kinds
 from linkagelab.xcs.conditions import make_layout
 from linkagelab.xcs.guidance import Guide
-from linkagelab.xcs.memory import recall
+from linkagelab.xcs.memory import distinct, latest
 from linkagelab.xcs.rules import compact, rule_lines, rule_table
 from linkagelab.xcs.settings import Settings
 from linkagelab.xcs.system import ClassifierSystem
-from linkagelab.xcs.variation import make_blocks
+from linkagelab.xcs.variation import make_operators
 
 Crossover = Literal[
     "none", "uniform", "one-point", "two-point", "informed", "ecga", "boa", "guided"
@@ -179,7 +179,9 @@ class XCSClassifier(TableClassifier):
         check_is_fitted(self)
         genes, rules = self.system_.genes()
         if compacted:
-            order = compact(genes, rules, *recall(self.system_.memory), self.subsumption_threshold)
+            order = compact(
+                genes, rules, *distinct(*latest(self.system_.memory)), self.subsumption_threshold
+            )
         else:
             order = np.argsort(-rules["fitness"], kind="stable")
         return genes[order], rules[order]
@@ -201,10 +203,8 @@ class XCSClassifier(TableClassifier):
         self.system_ = self._make_system(self.encoder_)
         self._guide = None
         if self.crossover == "guided":
-            self._guide = Guide(self.blockwise, self._specify_rate(self.encoder_), self._source)
-            if self.blocks is not None:
-                self._guide.use(self.system_, self.blocks)
-                self._guide.due = 1 << 60
+            rates = self._rates(self.encoder_)
+            self._guide = Guide(self.system_, self.blockwise, *rates, self._source, self.blocks)
 
     def _check_blocks(self) -> None:
         if self.blocks is None:
@@ -218,26 +218,30 @@ class XCSClassifier(TableClassifier):
             )
 
     def _make_system(self, encoder: Encoder) -> ClassifierSystem:
-        count = len(encoder.columns)
+        specify_rate, mutation_rate = self._rates(encoder)
+        rates = np.full(len(encoder.columns), specify_rate)
         return ClassifierSystem(
             make_layout(encoder.columns, len(self.classes_)),
-            self._settings(
-                min(0.01, 0.2 / count) if self.mutation_rate is None else self.mutation_rate
-            ),
+            self._settings(),
             RECOMBINATION.get(self.crossover, kinds.BLOCKWISE),
-            make_blocks(
-                self._informed_blocks(), np.full(count, self._specify_rate(encoder)), ["crossover"]
-            ),
+            make_operators(rates, mutation_rate, self._informed_blocks(), ["crossover"]),
             self._source,
         )
 
-    def _specify_rate(self, encoder: Encoder) -> float:
-        """By default, covering keeps about 64 rules of a full population in an action set."""
-        if self.dont_care_rate is not None:
-            return 1 - self.dont_care_rate
+    def _rates(self, encoder: Encoder) -> tuple[float, float]:
+        """How often covering specifies an attribute, and how often mutation changes one.
+
+        By default, a full population of covering rules has 64 in an action set, and an
+        offspring has 0.6 mutations. An interval halves a rule's inputs about 0.6 times.
+        """
         room = max(math.log2(self.population_size / len(self.classes_) / 64), 1)
-        bits = sum(1 if c.numeric else math.log2(max(c.size, 2)) for c in encoder.columns)
-        return min(room / bits, 0.4)
+        halvings = sum(0.6 if c.numeric else math.log2(max(c.size, 2)) for c in encoder.columns)
+        specify_rate = min(room / halvings, 0.7)
+        mutation_rate = min(0.6 / len(encoder.columns), 0.1)
+        return (
+            specify_rate if self.dont_care_rate is None else 1 - self.dont_care_rate,
+            mutation_rate if self.mutation_rate is None else self.mutation_rate,
+        )
 
     def _widen(self, encoder: Encoder) -> None:
         pairs = zip(self.encoder_.columns, encoder.columns, strict=True)
@@ -245,7 +249,7 @@ class XCSClassifier(TableClassifier):
         system.succeed(self.system_, [old.codes_in(new) for old, new in pairs])
         self.encoder_, self.system_ = encoder, system
 
-    def _settings(self, mutation_rate: float) -> Settings:
+    def _settings(self) -> Settings:
         return Settings(
             population_size=int(self.population_size),
             learning_rate=np.float32(self.learning_rate),
@@ -257,8 +261,7 @@ class XCSClassifier(TableClassifier):
             deletion_threshold=int(self.deletion_threshold),
             deletion_fraction=np.float32(self.deletion_fraction),
             subsumption_threshold=int(self.subsumption_threshold),
-            log_sits_out=_log_complement(self.tournament_share),
-            log_unmutated=_log_complement(mutation_rate),
+            log_sits_out=log_complement(self.tournament_share),
             free_mutation=self.mutation == "free",
             mcmc_steps=int(self.mcmc_steps),
         )
@@ -292,7 +295,3 @@ class XCSClassifier(TableClassifier):
             if self.crossover in ("ecga", "boa"):
                 filtered = system.filtered(self.model_experience, self.model_error)
                 system.remodel(self.crossover, filtered, self.local_sample)
-
-
-def _log_complement(probability: float) -> float:
-    return math.log1p(-probability) if probability < 1 else -math.inf

@@ -1,33 +1,121 @@
-"""Guided variation: find blocks in remembered examples, and hand them to the operators."""
+"""Guided variation: find blocks in remembered examples, and hand them to the operators.
+
+docs/guided.md gives the method and the reason for each constant.
+"""
 
 import time
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from linkagelab.data.encoding import Encoder
 from linkagelab.surrogates.groups import find_linkage
-from linkagelab.xcs.memory import recall
-from linkagelab.xcs.variation import make_blocks
+from linkagelab.xcs.memory import MAX_EXAMPLES, distinct, latest
+from linkagelab.xcs.system import ClassifierSystem
+from linkagelab.xcs.variation import make_operators
 
-FIRST_SEARCH = 2_000
+FIRST_ROWS, ROWS_PER_ATTRIBUTE = 2_000, 100
+FIRST_EFFORT = 0.1
+GROWTH = 3  # of the sample, the effort and the wait, after a search that leaves errors
+LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
+REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
+SOLVED, COLLAPSE = 0.99, 0.2
+TRUSTED_MUTATION = 0.1
+NEVER = 2**62
+
+Blocks = Sequence[Sequence[int]]
 
 
 class Guide:
-    def __init__(self, operators, specify_rate, source):
-        self.operators, self.specify_rate, self.source = operators, specify_rate, source
-        self.blocks = []
-        self.due = FIRST_SEARCH
+    """Decides when to search, and what the operators make of the result."""
+
+    def __init__(
+        self,
+        system: ClassifierSystem,
+        blockwise: Collection[str],
+        specify_rate: float,
+        mutation_rate: float,
+        source: np.random.Generator,
+        given: Blocks | None = None,
+    ) -> None:
+        self.blockwise, self.source = blockwise, source
+        self.specify_rate, self.mutation_rate = specify_rate, mutation_rate
         self.seconds = 0.0
+        self._begin(system)
+        if given is not None:
+            self.due = NEVER
+            self._trust(system, given, groups=[])
 
-    def review(self, system, encoder):
-        start = time.process_time()
-        codes, labels = recall(system.memory)
-        linkage = find_linkage(codes, encoder.sizes, labels, self.source)
-        self.due *= 1000 if linkage.search.explained else 3
-        self.seconds += time.process_time() - start
-        self.use(system, linkage.blocks)
+    def review(self, system: ClassifierSystem, encoder: Encoder) -> None:
+        """Call when `due` steps are done."""
+        start = time.thread_time()
+        accuracy = _recent_accuracy(system)
+        if accuracy < self._best_accuracy - COLLAPSE:
+            self._begin(system)
+        else:
+            self._best_accuracy = max(self._best_accuracy, accuracy)
+            if system.steps >= self._next_search and (accuracy < SOLVED or not self._wait):
+                self._search(system, encoder)
+            self.due = system.steps + REVIEW_INTERVAL
+        self.seconds += time.thread_time() - start
 
-    def use(self, system, blocks):
-        self.blocks = blocks
-        system.blocks = make_blocks(
-            blocks, np.full(len(system.layout.start) - 1, self.specify_rate), self.operators
+    def _begin(self, system: ClassifierSystem) -> None:
+        """As plain XCS, until enough examples from now on are remembered."""
+        attributes = system.n_attributes
+        self._doubt(system, [])
+        self._rows = min(max(FIRST_ROWS, ROWS_PER_ATTRIBUTE * attributes), MAX_EXAMPLES)
+        self._effort, self._wait, self._best_accuracy = FIRST_EFFORT, 0, 0.0
+        self._since = int(system.memory.seen[0])
+        steps_per_row = system.n_actions if system.n_actions > 2 else 1
+        self.due = self._next_search = system.steps + self._rows * steps_per_row
+
+    def _search(self, system: ClassifierSystem, encoder: Encoder) -> None:
+        fresh = int(system.memory.seen[0]) - self._since
+        codes, labels = distinct(*latest(system.memory, min(self._rows, fresh)))
+        if not len(labels):
+            return
+        numeric = np.array([column.numeric for column in encoder.columns])
+        linkage = find_linkage(
+            codes, encoder.sizes, labels, self.source, numeric=numeric, effort=self._effort
         )
+        # A search costs about one step's time for each cell: learn for as long before the next.
+        self._wait = max(GROWTH * self._wait, codes.size, LEAST_WAIT)
+        if linkage.search.explained and linkage.blocks:
+            self._wait = max(self._wait, SETTLED_WAIT)
+            self._trust(system, linkage.blocks, linkage.groups)
+        else:
+            self._rows, self._effort = GROWTH * self._rows, min(GROWTH * self._effort, 1.0)
+            self._doubt(system, linkage.blocks)
+        self._next_search = system.steps + self._wait
+
+    def _doubt(self, system: ClassifierSystem, blocks: Blocks) -> None:
+        """Blocks that leave errors are kept whole, but no attribute is ruled out."""
+        self.blocks, self._trusted = blocks, False
+        rates = np.full(system.n_attributes, self.specify_rate)
+        linked = [block for block in blocks if len(block) > 1]
+        system.operators = make_operators(rates, self.mutation_rate, linked, self.blockwise)
+
+    def _trust(self, system: ClassifierSystem, blocks: Blocks, groups: Blocks) -> None:
+        """Blocks that explain every example: start over with them, from the accurate rules."""
+        if self._trusted and blocks == self.blocks:
+            return
+        self.blocks, self._trusted = blocks, True
+        rates = np.full(system.n_attributes, self.specify_rate)
+        if "covering" in self.blockwise:
+            rates[:] = 0
+            for block in blocks:
+                shares = [block[0] in group for group in groups] or [self.specify_rate]
+                rates[list(block)] = np.mean(shares)
+        mutation_rate = self.mutation_rate
+        if "mutation" in self.blockwise:
+            mutation_rate *= TRUSTED_MUTATION
+        system.operators = make_operators(rates, mutation_rate, blocks, self.blockwise)
+        settings = system.settings
+        accurate = system.filtered(settings.subsumption_threshold, float(settings.error_threshold))
+        system.keep_only(np.unique(accurate))
+
+
+def _recent_accuracy(system: ClassifierSystem) -> float:
+    codes, labels = latest(system.memory, REVIEW_ROWS)
+    payoffs = system.payoffs(codes, np.full(system.n_actions, 1 / system.n_actions))
+    return float((payoffs.argmax(axis=1) == labels).sum() / max(len(labels), 1))

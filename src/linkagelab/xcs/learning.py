@@ -16,7 +16,7 @@ from linkagelab.xcs.sampling import Sampler, copy_groups, decode, sample_network
 from linkagelab.xcs.selection import hold_tournaments
 from linkagelab.xcs.settings import COPY_GROUPS, NONE, REWARD, Settings
 from linkagelab.xcs.update import FLOOR, update
-from linkagelab.xcs.variation import Blocks, covering_genome, cross, mutate
+from linkagelab.xcs.variation import Operators, covering_genome, cross, mutate
 
 COVER_PREDICTION, COVER_ERROR, COVER_FITNESS = 10.0, 0.0, 0.01
 FITNESS_INHERITED = 0.1
@@ -26,7 +26,7 @@ class Breeder(NamedTuple):
     """How new rules are made."""
 
     recombination: int
-    blocks: Blocks
+    operators: Operators
     model: Model
     sampler: Sampler
     winners: np.ndarray  # of a GA's tournaments: the two parents, then the local rules
@@ -77,7 +77,7 @@ def _cover(
     rng: np.ndarray,
 ) -> None:
     genome = breeder.offspring[0]
-    covering_genome(layout, breeder.blocks, codes, action, genome, rng)
+    covering_genome(layout, breeder.operators, codes, action, genome, rng)
     slot = _add_rule(population, genome, COVER_PREDICTION, COVER_ERROR, COVER_FITNESS, 1.0)
     add_copies(population, slot, 1, settings)
     join(sets, slot)
@@ -97,10 +97,10 @@ def _evolve(
         copy_genome(population.genomes[parents[child]], offspring[child])
     if breeder.recombination != NONE and uniform(rng) < settings.crossover_rate:
         if breeder.recombination < COPY_GROUPS:
-            cross(layout, breeder.blocks, breeder.recombination, offspring, rng)
+            cross(layout, breeder.operators, breeder.recombination, offspring, rng)
         else:
             _sample_model(population, layout, breeder, codes, settings, rng)
-    mutate(layout, breeder.blocks, codes, offspring, settings, rng)
+    mutate(layout, breeder.operators, codes, offspring, settings, rng)
     mother, father = population.rules[parents[0]], population.rules[parents[1]]
     prediction = (np.float64(mother.prediction) + father.prediction) / 2
     error = (np.float64(mother.error) + father.error) / 2

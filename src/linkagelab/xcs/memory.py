@@ -34,11 +34,14 @@ def remember(memory: Memory, codes: np.ndarray, action: int, rewarded: bool, act
         memory.seen[0] += 1
 
 
-def recall(memory: Memory, latest: int = MAX_EXAMPLES) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct examples among the latest: a row that is drawn again is no new evidence."""
+def latest(memory: Memory, count: int = MAX_EXAMPLES) -> tuple[np.ndarray, np.ndarray]:
     seen, capacity = int(memory.seen[0]), len(memory.labels)
-    rows = np.arange(seen - min(seen, capacity, latest), seen) % capacity
-    examples = np.column_stack([memory.codes[rows], memory.labels[rows].astype(np.uint16)])
-    _, first = np.unique(examples.view(f"V{2 * examples.shape[1]}"), return_index=True)
-    rows = rows[np.sort(first)]
+    rows = np.arange(seen - min(seen, capacity, count), seen) % capacity
     return memory.codes[rows], memory.labels[rows]
+
+
+def distinct(codes: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each example once: a row that is drawn again is no new evidence."""
+    examples = np.column_stack([codes, labels.astype(np.uint16)])
+    first = np.sort(np.unique(examples.view(f"V{2 * examples.shape[1]}"), return_index=True)[1])
+    return codes[first], labels[first]

@@ -22,6 +22,5 @@ class Settings(NamedTuple):
     deletion_fraction: np.float32  # delta
     subsumption_threshold: int  # theta_sub
     log_sits_out: float  # log(1 - tau): a micro-classifier misses a tournament
-    log_unmutated: float  # log(1 - mu)
     free_mutation: bool
     mcmc_steps: int

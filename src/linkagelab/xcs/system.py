@@ -22,7 +22,7 @@ from linkagelab.xcs.model import (
 from linkagelab.xcs.population import living, make_population, refill
 from linkagelab.xcs.sampling import make_sampler
 from linkagelab.xcs.settings import COPY_GROUPS, REWARD, SAMPLE_NETWORK, Settings
-from linkagelab.xcs.variation import Blocks
+from linkagelab.xcs.variation import Operators
 
 
 class ClassifierSystem:
@@ -31,14 +31,15 @@ class ClassifierSystem:
         layout: Layout,
         settings: Settings,
         recombination: int,
-        blocks: Blocks,
+        operators: Operators,
         source: np.random.Generator,
     ) -> None:
-        self.layout, self.settings, self.blocks = layout, settings, blocks
+        self.layout, self.settings, self.operators = layout, settings, operators
+        self.n_attributes = len(layout.start) - 1
         self.n_actions = int(layout.marker[-1] - layout.start[-1])
         capacity = settings.population_size + self.n_actions + 2
         self.population = make_population(capacity, len(layout.field_of))
-        self.memory = make_memory(len(layout.start) - 1)
+        self.memory = make_memory(self.n_attributes)
         self.rng = kernel_state(source)
         self.links: list[tuple[int, int]] = []  # of attributes, by the model
         self._sets = make_sets(self.population)
@@ -49,7 +50,7 @@ class ClassifierSystem:
         return int(self.population.totals[0].steps)
 
     def learn(self, rows: np.ndarray, labels: np.ndarray) -> None:
-        breeder = self._breeder._replace(blocks=self.blocks)
+        breeder = self._breeder._replace(operators=self.operators)
         state = self.population, self.layout, self._sets, breeder, self.memory
         learn(*state, self.settings, rows, labels, self.rng)
 
@@ -66,7 +67,7 @@ class ClassifierSystem:
         specified = (
             np.bitwise_count(markers).sum(axis=1, dtype=int) @ population.rules["numerosity"]
         )
-        return float(specified / population.totals[0].numerosity / (len(self.layout.start) - 1))
+        return float(specified / population.totals[0].numerosity / self.n_attributes)
 
     def genes(self) -> tuple[np.ndarray, np.ndarray]:
         """The rules' genes, as `read_genes` gives them, and their numbers."""
@@ -78,7 +79,7 @@ class ClassifierSystem:
     def succeed(self, old: "ClassifierSystem", new_codes: Sequence[np.ndarray]) -> None:
         """Take over from a system that knew fewer values, given each attribute's new codes."""
         genes, rules = old.genes()
-        self.memory, self.blocks = old.memory, old.blocks
+        self.memory, self.operators = old.memory, old.operators
         for field, codes in enumerate(new_codes):
             genes[:, field] = np.append(codes, -1)[genes[:, field]]
             self.memory.codes[:, field] = codes[self.memory.codes[:, field]]
@@ -128,7 +129,7 @@ class ClassifierSystem:
     def _breed_by(self, recombination: int, model: Model, local_sample: int) -> None:
         self._breeder = Breeder(
             recombination,
-            self.blocks,
+            self.operators,
             model,
             make_sampler(model, local_sample),
             winners=np.zeros(2 + local_sample, np.int64),
@@ -136,9 +137,8 @@ class ClassifierSystem:
         )
 
     def _note_links(self, variables: Sequence[Sequence[int]]) -> None:
-        attributes = len(self.layout.start) - 1
         pairs = {(min(a, b) // 2, max(a, b) // 2) for a, b in variables}
-        self.links = sorted((a, b) for a, b in pairs if a < b < attributes)
+        self.links = sorted((a, b) for a, b in pairs if a < b < self.n_attributes)
 
 
 def _edges(network: Network) -> list[tuple[int, int]]:

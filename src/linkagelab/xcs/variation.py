@@ -1,6 +1,5 @@
 """Covering, crossover and mutation, by attribute or by block."""
 
-import math
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -8,14 +7,21 @@ import numpy as np
 
 from linkagelab.kernels.bits import ONE, lowest_bit
 from linkagelab.kernels.jit import inline
-from linkagelab.kernels.random import below, geometric, random_word, scramble, uniform
+from linkagelab.kernels.random import (
+    below,
+    geometric,
+    log_complement,
+    random_word,
+    scramble,
+    uniform,
+)
 from linkagelab.xcs.conditions import Layout, accepted, generalise, is_specified, specify
 from linkagelab.xcs.settings import BLOCKWISE, ONE_POINT, Settings
 
 BLOCK_MUTATIONS = 0.6  # blocks toggled in an offspring, on average
 
 
-class Blocks(NamedTuple):
+class Operators(NamedTuple):
     """What each operator treats as a whole. A block goes by the index of its first attribute."""
 
     covering: np.ndarray  # by attribute, its block
@@ -23,25 +29,30 @@ class Blocks(NamedTuple):
     crossover: np.ndarray  # by attribute, its block
     mutation: np.ndarray  # the attributes of the blocks that mutate, block after block
     mutation_edges: np.ndarray  # where each of those blocks starts, and the last ends
-    log_block_unmutated: float
+    log_block_unmutated: float  # log(1 - the block mutation rate)
+    log_unmutated: float  # log(1 - mu)
 
 
-def make_blocks(
-    blocks: Sequence[Sequence[int]], specify_rate: np.ndarray, operators: Collection[str]
-) -> Blocks:
+def make_operators(
+    specify_rate: np.ndarray,
+    mutation_rate: float,
+    blocks: Sequence[Sequence[int]],
+    blockwise: Collection[str],
+) -> Operators:
     """Blocks for the named operators. To the others, each attribute is a block of its own."""
     alone = np.arange(len(specify_rate), dtype=np.uint64)
     owner = alone.copy()
     for block in blocks:
         owner[list(block)] = min(block)
-    mutating = blocks if "mutation" in operators else []
-    return Blocks(
-        covering=owner if "covering" in operators else alone,
+    mutating = blocks if "mutation" in blockwise else []
+    return Operators(
+        covering=owner if "covering" in blockwise else alone,
         specify_rate=specify_rate,
-        crossover=owner if "crossover" in operators else alone,
+        crossover=owner if "crossover" in blockwise else alone,
         mutation=np.array([field for block in mutating for field in block], np.int64),
         mutation_edges=np.cumsum([0, *map(len, mutating)]),
-        log_block_unmutated=math.log1p(-BLOCK_MUTATIONS / len(mutating)) if mutating else 0.0,
+        log_block_unmutated=log_complement(BLOCK_MUTATIONS / max(len(mutating), 6)),
+        log_unmutated=log_complement(mutation_rate),
     )
 
 
@@ -70,7 +81,7 @@ def _specify_or_generalise(
 @inline
 def covering_genome(
     layout: Layout,
-    blocks: Blocks,
+    operators: Operators,
     codes: np.ndarray,
     action: int,
     genome: np.ndarray,
@@ -78,7 +89,7 @@ def covering_genome(
 ) -> None:
     seed = random_word(rng)
     for field in range(len(codes)):
-        if _block_draw(seed, blocks.covering[field]) < blocks.specify_rate[field]:
+        if _block_draw(seed, operators.covering[field]) < operators.specify_rate[field]:
             adopt_input(layout, genome, field, np.int64(codes[field]), rng)
         else:
             generalise(layout, genome, field)
@@ -93,10 +104,10 @@ def _block_draw(seed: np.uint64, block: np.uint64) -> np.float64:
 
 @inline
 def cross(
-    layout: Layout, blocks: Blocks, kind: int, offspring: np.ndarray, rng: np.ndarray
+    layout: Layout, operators: Operators, kind: int, offspring: np.ndarray, rng: np.ndarray
 ) -> None:
     """Swap whole blocks with probability 1/2, or all attributes between two cuts."""
-    attributes = len(blocks.crossover)
+    attributes = len(operators.crossover)
     seed = random_word(rng)
     first = last = attributes
     if kind != BLOCKWISE:
@@ -110,7 +121,7 @@ def cross(
             position = lowest_bit(differing)
             field = layout.field_of[64 * word + position]
             if kind == BLOCKWISE:
-                swaps = _block_draw(seed, blocks.crossover[field]) < 0.5
+                swaps = _block_draw(seed, operators.crossover[field]) < 0.5
             else:
                 swaps = (field < first) != (field < last)
             swapped |= np.uint64(swaps) << np.uint64(position)
@@ -122,39 +133,41 @@ def cross(
 @inline
 def mutate(
     layout: Layout,
-    blocks: Blocks,
+    operators: Operators,
     codes: np.ndarray,
     offspring: np.ndarray,
     settings: Settings,
     rng: np.ndarray,
 ) -> None:
     """Mutate the blocks, then the fields, of both offspring, skipping to each one that changes."""
-    n_blocks = len(blocks.mutation_edges) - 1
-    place = geometric(rng, blocks.log_block_unmutated)
+    n_blocks = len(operators.mutation_edges) - 1
+    place = geometric(rng, operators.log_block_unmutated) if n_blocks else 0
     while place < 2 * n_blocks:
         child = int(place >= n_blocks)
-        _toggle_block(layout, blocks, place - child * n_blocks, codes, offspring[child], rng)
-        place += 1 + geometric(rng, blocks.log_block_unmutated)
+        _toggle_block(layout, operators, place - child * n_blocks, codes, offspring[child], rng)
+        place += 1 + geometric(rng, operators.log_block_unmutated)
     fields = len(layout.start)
-    place = geometric(rng, settings.log_unmutated)
+    place = geometric(rng, operators.log_unmutated)
     while place < 2 * fields:
         child = int(place >= fields)
         field = place - child * fields
         _mutate_field(layout, offspring[child], field, codes, settings.free_mutation, rng)
-        place += 1 + geometric(rng, settings.log_unmutated)
+        place += 1 + geometric(rng, operators.log_unmutated)
 
 
 @inline
 def _toggle_block(
     layout: Layout,
-    blocks: Blocks,
+    operators: Operators,
     block: int,
     codes: np.ndarray,
     genome: np.ndarray,
     rng: np.ndarray,
 ) -> None:
     """Generalise a block that is wholly specified; complete any other from the input."""
-    fields = blocks.mutation[blocks.mutation_edges[block] : blocks.mutation_edges[block + 1]]
+    fields = operators.mutation[
+        operators.mutation_edges[block] : operators.mutation_edges[block + 1]
+    ]
     complete = True
     for i in range(len(fields)):
         complete &= is_specified(layout, genome, fields[i])
