@@ -9,6 +9,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -165,3 +166,14 @@ def test_the_conda_environment_runs_the_quick_config(checkout, tmp_path, make_st
     assert {name for name in quick if ours[name] != quick[name]} <= {  # it names Python's version
         f"{QUICK['reports_dir']}/README.md"
     }
+
+
+def test_the_tutorial_finds_what_it_promises(study):
+    study.config = yaml.safe_load((ROOT / "examples/greenhouse.yaml").read_text())
+    study.run(cores=8)
+    tables = study.folder / study.config["reports_dir"] / "tables"
+    error = pd.read_csv(tables / "greenhouse.csv", index_col="learner")["error_mean"]
+    assert max(error["linkage"], error["c45"]) < 8 < 35 < error["logistic"]
+    assert "[soil, watering, temperature]" in (tables / "greenhouse--groups.csv").read_text()
+    tree = re.findall(r"```text\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)[-1]
+    assert tree in (tables.parent / "README.md").read_text()
