@@ -80,7 +80,7 @@ class Guide:
         )
         # A search costs about one step's time for each cell: learn for as long before the next.
         self._wait = max(GROWTH * self._wait, codes.size, LEAST_WAIT)
-        if linkage.search.explained and linkage.blocks:
+        if linkage.exact and linkage.blocks:
             self._wait = max(self._wait, SETTLED_WAIT)
             self._trust(system, linkage.blocks, linkage.groups)
         else:
