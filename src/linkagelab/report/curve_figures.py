@@ -78,7 +78,8 @@ def links(series: Series, data: DataInfo) -> Figure:
         for block in blocks:
             start = min(map(order.index, block)) - 0.5
             size = len(block)
-            axes.add_patch(Rectangle((start, start), size, size, fill=False, ec=style.ROSE))
+            square = Rectangle((start, start), size, size, fill=False, ec=style.ROSE, zorder=3)
+            axes.add_patch(square).set_clip_on(False)
             middles.append(start + size / 2)
         every = math.ceil(len(blocks) / 8) or 1
         names = [str(number + 1) for number in range(len(blocks))]

@@ -8,6 +8,7 @@ import pandas as pd
 
 from linkagelab.experiments import aggregate, wording
 from linkagelab.experiments.config import LearningCurve
+from linkagelab.experiments.records import DataInfo
 from linkagelab.experiments.results import Results, Series, Timings
 from linkagelab.report import curve_figures, outline
 from linkagelab.report.document import Document
@@ -22,11 +23,10 @@ def add_curves(
     document: Document, results: Results, protocol: LearningCurve, timings: Timings, looks: Looks
 ) -> None:
     document.paragraph(
-        "{} of {}{} steps for each learner. A run is solved once it gets 99% of its test inputs "
+        "{} of {} steps for each learner. A run is solved once it gets 99% of its test inputs "
         "right. Steps are the median over runs, an unsolved run counting as infinite.",
         wording.counted(protocol.runs, "run"),
-        "up to " if protocol.stop_when_solved else "",
-        wording.steps(protocol.steps),
+        ("up to " if protocol.stop_when_solved else "") + wording.steps(protocol.steps),
     )
     if protocol.stop_when_solved and (key := _swept_key(results)):
         _add_growth(document, results, key, timings, looks)
@@ -35,7 +35,10 @@ def add_curves(
             members = [series for series in results.series if series.problem == problem]
             document.paragraph("On {}, {}.", problem, _ranking(members))
             document.bullets(_ablation(results, members))
-        caption = "Learning curves: the mean over runs, in a band of one standard deviation."
+        caption = (
+            "Learning curves. A line is the mean over runs, and its band one standard deviation, "
+            "cut to the range of the runs."
+        )
         if protocol.stop_when_solved:
             caption += f" A solved run stops and keeps its accuracy. {DOTS} A bar is the median."
         for name, share in outline.figures(results, PROBLEMS_A_FIGURE):
@@ -59,7 +62,10 @@ def _add_summary(document: Document, results: Results) -> None:
         "Final rules": table["final_rules"].map("{:,.0f}".format, na_action="ignore"),
         "Specificity": table["final_specificity"].map("{:.3f}".format, na_action="ignore"),
     }
-    document.table(pd.DataFrame(shown).dropna(axis=1, how="all"))
+    document.table(
+        pd.DataFrame(shown).dropna(axis=1, how="all"),
+        "Final figures are means over the runs' last tests.",
+    )
 
 
 def _ranking(members: list[Series]) -> str:
@@ -69,10 +75,11 @@ def _ranking(members: list[Series]) -> str:
     if timed:
         first, *others = timed
         best = aggregate.median_steps(first)
-        clauses.append(f"{first.learner} needs {wording.steps(best)} steps")
-        ratios = [f"{s.learner} {aggregate.median_steps(s) / best:.1f}" for s in others]
-        if ratios:
-            clauses.append(f"{wording.listed(ratios)} times as many")
+        medians = {series.learner: aggregate.median_steps(series) for series in others}
+        rest = [f"{name} {wording.steps(n)} ({n / best:.2f} times)" for name, n in medians.items()]
+        clauses.append(
+            wording.listed([f"{first.learner} needs {wording.steps(best)} steps", *rest])
+        )
     if unsolved := [series.learner for series in ranked[len(timed) :]]:
         clauses.append(f"the median run of {wording.listed(unsolved)} ends unsolved")
     return "; ".join(clauses)
@@ -109,6 +116,10 @@ def _add_links(document: Document, results: Results, looks: Looks) -> None:
             continue
         suffix = f"-{number}" if len(results.data) > 1 else ""
         if any(len(block) > 1 for block in data.true_blocks or []):
+            document.paragraph(
+                "The share of the pairs within true blocks that is linked peaks at {}.",
+                wording.listed(_peak(series, data) for series in members),
+            )
             document.figure(
                 f"{results.name}--recovery{suffix}",
                 curve_figures.block_recovery(members, data, looks),
@@ -124,6 +135,11 @@ def _add_links(document: Document, results: Results, looks: Looks) -> None:
                 "Each cell is a pair of attributes. Where true blocks are known, attributes are "
                 "sorted by block and the blocks are outlined.",
             )
+
+
+def _peak(series: Series, data: DataInfo) -> str:
+    within = aggregate.link_shares(series, data.true_blocks or [], len(data.columns))["within"]
+    return f"{within.max():.0%} for {series.learner} (by {wording.steps(within.idxmax())} steps)"
 
 
 def _learns_links(results: Results, series: Series) -> bool:

@@ -19,7 +19,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("linkagelab.report"), autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
 _PARSER = MarkdownIt("commonmark", {"html": False})
-MARKDOWN_LINES, HTML_LINES = 20, 2000
+MARKDOWN_LINES, HTML_LINES = 12, 2000
 
 
 class Document:

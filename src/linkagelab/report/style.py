@@ -21,10 +21,10 @@ WIDTH = 7.2  # inches: a journal's two columns
 DPI = 170
 
 # Paul Tol's "muted" scheme, which stays distinct under the common kinds of colour blindness.
-INDIGO, ROSE, TEAL, SAND, WINE = "#332288", "#CC6677", "#44AA99", "#DDCC77", "#882255"
-PALETTE = (INDIGO, ROSE, TEAL, SAND, WINE, "#88CCEE", "#117733", "#AA4499", "#999933")
+INDIGO, ROSE, TEAL, SAND = "#332288", "#CC6677", "#44AA99", "#DDCC77"
+PALETTE = (INDIGO, ROSE, TEAL, "#999933", "#88CCEE", "#882255", SAND, "#AA4499", "#117733")
 INK, GREY, PALE = "#222222", "#777777", "#E4E4E4"
-SEQUENTIAL, DIVERGING = "mako_r", "vlag"
+DIVERGING = "vlag"
 DASHES = ("solid", (0, (4, 1.4)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 
 sns.set_theme(

@@ -46,7 +46,8 @@ def add_validations(
         document.figure(
             name,
             _scores(aggregate.fold_table(share), looks),
-            "Scores on the test rows: the mean over folds, with a bar of one standard deviation.",
+            "Scores on the test rows. A point is the mean over folds, and its bar one standard "
+            "deviation. An empty model is drawn at size 1.",
         )
     _add_summary(document, results, scorecard)
     _add_groups(document, results)
@@ -86,11 +87,12 @@ def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
     in_band = len(learners) if band == "problem" else 1
     metrics = [metric for metric in METRICS if folds[metric].notna().any()]
     markers = [MARKERS[i % len(MARKERS)] for i in range(len(learners))]
+    sizes = folds["model_size"].astype(float).clip(lower=1)
     figure = style.new_figure(0.95 + len(bands) * (0.14 + 0.11 * in_band))
     panels = figure.subplots(1, len(metrics), sharey=True)
     for axes, metric in zip(panels, metrics, strict=True):
         sns.pointplot(
-            folds.astype({metric: float}),
+            folds.assign(model_size=sizes),
             x=metric,
             y=band,
             hue="learner",
@@ -107,7 +109,6 @@ def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
             ax=axes,
         )
         if metric == "model_size":
-            sizes = folds[metric].dropna().clip(lower=1)
             axes.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
             style.label_logarithmic(axes.xaxis, wording.steps)
         for boundary in np.arange(len(bands) - 1) + 0.5:
