@@ -139,3 +139,26 @@ def test_many_problems_spread_over_figures(default_config, made_up, write_report
     }
     folder = write_report(made_up(["mine"]))
     assert {path.stem for path in folder.glob("figures/mine*")} == {"mine", "mine--2"}
+
+
+def test_an_ablation_names_the_one_ingredient_that_differs(default_config, made_up, write_report):
+    guided = {"type": "xcs", "crossover": "guided"}
+    learners = {
+        "found": guided,
+        "told": guided | {"blocks": True},
+        "plain": guided | {"blocks": True, "blockwise": ["covering", "crossover"]},
+    }
+    default_config["learners"] |= learners
+    default_config["experiments"]["mine"] = {
+        "protocol": "learning-curve",
+        "problems": ["parity3-mux6"],
+        "learners": list(learners),
+        "steps": 600_000,
+        "stop_when_solved": True,
+    }
+    outcomes = {"found": [120_000] * 10, "told": [100_000] * 10}
+    page = (write_report(made_up(["mine"], outcomes)) / "README.md").read_text("utf-8")
+    assert re.findall("- Without .*", page) == [
+        "- Without being told the true blocks, steps go from 100k (told) to 120k (found).",
+        "- Without block-wise mutation, steps go from 100k (told) to 400k (plain).",
+    ]

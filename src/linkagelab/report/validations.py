@@ -111,6 +111,8 @@ def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
         if metric == "model_size":
             axes.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
             style.label_logarithmic(axes.xaxis, wording.steps)
+        else:
+            axes.locator_params("x", nbins=5)
         for boundary in np.arange(len(bands) - 1) + 0.5:
             axes.axhline(boundary, color=style.PALE, linewidth=0.8)
         axes.set(xlabel=METRICS[metric], ylabel="")
