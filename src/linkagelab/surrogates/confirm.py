@@ -52,7 +52,7 @@ class Judge:
         lower = [r for r, k in zip(surrogate.rules, self._orders, strict=True) if 1 < k < order]
         if len(lower) not in self._rivals:
             own = features.of_attributes(features.attributes(surrogate.factors))
-            mains = np.intersect1d(own, features.main_effects()).tolist()
+            mains = np.intersect1d(own, features.main_effects).tolist()
             bits = features.rule_bits([(), *lower, *((2 * c,) for c in mains)])
             weights = logistic.fit_once(bits, self.search.labels, PENALTY)
             self._rivals[len(lower)] = logistic.probabilities(bits, weights, features.n_rows)

@@ -6,6 +6,7 @@ negation, and a *rule* is a conjunction of factors. All are bitsets over the row
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,6 +26,7 @@ FEW_NUMBERS = 12  # a numeric attribute with no more values is also read as nomi
 COARSE_VALUES = 12
 MAX_VALUES = 1_000
 MAIN_CUTS = 16
+MAX_BYTES = 4e9
 
 
 class Vocabulary(NamedTuple):
@@ -74,6 +76,12 @@ class Features:
     def __init__(self, conditions: np.ndarray, codes: np.ndarray) -> None:
         self.conditions = conditions
         self.n_rows = len(codes)
+        if (size := len(conditions) * self.n_rows / 8) > MAX_BYTES:
+            raise ValueError(
+                f"{len(conditions):,} values and thresholds on {self.n_rows:,} rows need "
+                f"{size / 1e9:.0f} GB; the limit is {MAX_BYTES / 1e9:.0f} GB. Sample the rows, or "
+                "drop columns with many values."
+            )
         self.condition_bits = _condition_bits(codes, conditions, padded_words(len(codes)))
         self.all_rows = self.packed(np.ones(len(codes), bool))
         self.contrasts: list[tuple[int, ...]] = []
@@ -113,6 +121,7 @@ class Features:
         pairs = zip(rule, conditions, strict=True)
         return tuple((bool(factor & 1), tuple(map(tuple, some))) for factor, some in pairs)
 
+    @cached_property
     def main_effects(self) -> np.ndarray:
         """The conditions that model main effects: all, but only some of many thresholds."""
         owners, lows, highs = self.conditions.T

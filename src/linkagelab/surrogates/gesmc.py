@@ -12,9 +12,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from linkagelab.data.classifier import TableClassifier
 from linkagelab.data.columns import Column
+from linkagelab.data.encoding import as_table
 from linkagelab.kernels.random import RandomState, generator
 from linkagelab.surrogates.counting import joint_cells
 from linkagelab.surrogates.formula import Axis, level, title, write
+from linkagelab.surrogates.limits import MAX_COLUMNS, check_limit
 from linkagelab.surrogates.merging import Search, is_flawless, prune
 from linkagelab.surrogates.schemata import Group, Sample, Structure
 from linkagelab.surrogates.shortlist import shortlist
@@ -22,6 +24,7 @@ from linkagelab.surrogates.shortlist import shortlist
 MAX_BINS = 32  # a numeric column with no more distinct numbers keeps them all
 COARSE_BINS = 8
 MAX_VALUES = 500
+MAX_CLASSES = 1_024
 LEAST_SCORE = 1e-3
 
 
@@ -173,7 +176,9 @@ class GESMCClassifier(TableClassifier):
 
     def _encode(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Values, attributes by rows; their numbers; and labels that no renaming changes."""
+        check_limit(as_table(X).shape[1], MAX_COLUMNS, "columns")
         table, labels = self._start_fit(X, y, MAX_BINS)
+        check_limit(len(self.classes_), MAX_CLASSES, "classes")
         seen = pd.unique(labels)
         self._rank = seen[np.argsort(-np.bincount(labels)[seen], kind="stable")].argsort()
         columns = np.ascontiguousarray(self.encoder_.codes(table).T)

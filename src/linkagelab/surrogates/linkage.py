@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -22,12 +23,12 @@ from linkagelab.surrogates import storage
 from linkagelab.surrogates.formula import title
 from linkagelab.surrogates.group_tables import group_tables, rule_text
 from linkagelab.surrogates.groups import ALPHA, find_linkage
+from linkagelab.surrogates.limits import MAX_COLUMNS, check_limit
 from linkagelab.surrogates.predictor import Predictor
 from linkagelab.surrogates.storage import Model, Reported
 
 MAX_BINS, WIDE_BINS = 128, 32
 WIDE = 500  # columns
-MAX_COLUMNS = 100_000
 MAX_CLASSES = 200
 
 
@@ -77,16 +78,19 @@ class LinkageClassifier(TableClassifier):
     def fit(self, X: Any, y: Any) -> Self:
         self._validate_params()
         width = as_table(X).shape[1]
-        _check_limit(width, MAX_COLUMNS, "columns")
+        check_limit(width, MAX_COLUMNS, "columns")
         table, labels = self._start_fit(X, y, WIDE_BINS if width > WIDE else MAX_BINS)
-        _check_limit(len(self.classes_), MAX_CLASSES, "classes")
+        check_limit(len(self.classes_), MAX_CLASSES, "classes")
         columns, codes = self.encoder_.columns, self.encoder_.codes(table)
         rng = generator(self.random_state)
         threads = effective_n_jobs(self.n_jobs)
-        with (
-            tqdm(disable=not self.verbose, bar_format="{desc} [{elapsed}]", leave=False) as bar,
-            ThreadPoolExecutor(threads) as pool,
-        ):
+        progress = partial(tqdm, disable=not self.verbose, leave=False)
+        with progress(bar_format="{desc} [{elapsed}]") as bar, ThreadPoolExecutor(threads) as pool:
+
+            def run(task: Callable[[int], Any], tiles: range) -> Iterable[Any]:
+                results = pool.map(task, tiles) if threads > 1 else map(task, tiles)
+                return progress(results, total=len(tiles), delay=1) if self.verbose else results
+
             linkage = find_linkage(
                 codes,
                 self.encoder_.sizes,
@@ -95,7 +99,7 @@ class LinkageClassifier(TableClassifier):
                 numeric=np.array([column.numeric for column in columns]),
                 effort=self.effort,
                 alpha=self.alpha,
-                run=pool.map if threads > 1 else map,
+                run=run,
                 report=lambda stage: bar.set_description_str(f"Searching: {stage}"),
             )
             bar.set_description_str("Fitting probabilities")
@@ -217,8 +221,3 @@ class LinkageClassifier(TableClassifier):
         self.attributes_used_ = [self.encoder_.names[j] for j in sorted(read)]
         self.model_size_ = len(model.predictor.rules)
         return self
-
-
-def _check_limit(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise ValueError(f"The table has {count:,} {what}; LinkageClassifier's limit is {limit:,}.")

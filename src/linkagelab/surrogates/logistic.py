@@ -11,6 +11,7 @@ from linkagelab.kernels.jit import inline, kernel, routine
 from linkagelab.surrogates.counting import add_over_rows
 
 MEMORY = 8
+VECTOR = 8
 ITERATIONS = 300
 CONSTANT_PENALTY = 1e-3
 
@@ -37,23 +38,21 @@ def fit(
     weights: np.ndarray,
     slack: float = 1.0,
 ) -> np.ndarray:
-    """Improve `weights`, targets by rules, in place. Returns each row's log loss.
+    """Improve `weights`, rules by targets, in place. Returns each row's log loss.
 
     Only the first `len(penalties)` rules take part, and only rows where `training` is 1.
     `slack` scales the gain below which a step ends the search.
     """
     tolerance = slack * (1e-3 + 2e-6 * len(labels))
-    part = np.ascontiguousarray(weights[:, : len(penalties)])
-    losses = _minimise(design.starts, design.rows, labels, training, penalties, part, tolerance)
-    weights[:, : len(penalties)] = part
-    return losses
+    part = weights[: len(penalties)]
+    return _minimise(design.starts, design.rows, labels, training, penalties, part, tolerance)
 
 
 def fit_once(bits: np.ndarray, labels: np.ndarray, penalty: float) -> np.ndarray:
     """Weights, rules by classes, with one penalty for all rules."""
-    weights = np.zeros((n_targets(labels), len(bits)))
+    weights = np.zeros((len(bits), n_targets(labels)))
     penalties = np.where(np.arange(len(bits)), penalty, CONSTANT_PENALTY)
-    fit(Design.of(bits), labels, np.ones(len(labels)), penalties, weights)
+    fit(Design.of(bits), labels, np.ones(len(labels)), penalties, weights, slack=10)
     return by_class(weights, labels)
 
 
@@ -63,8 +62,8 @@ def n_targets(labels: np.ndarray) -> int:
 
 
 def by_class(weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """From targets by rules to rules by classes."""
-    return np.vstack([np.zeros_like(weights)] * int(labels.max() == 1) + [weights]).T.copy()
+    """Give the first of two classes its column of zeros."""
+    return np.hstack([np.zeros_like(weights), weights]) if labels.max() == 1 else weights
 
 
 def probabilities(bits: np.ndarray, weights: np.ndarray, n_rows: int) -> np.ndarray:
@@ -97,7 +96,7 @@ def _minimise(
 ) -> np.ndarray:
     size, n_rows = weights.size, len(labels)
     point = weights.reshape(size)
-    logits, losses = np.zeros((len(weights), n_rows)), np.zeros(n_rows)
+    logits, losses = np.zeros((n_rows, weights.shape[1])), np.zeros(n_rows)
     gradient, direction = np.zeros(size), np.zeros(size)
     steps, changes, mix = np.zeros((MEMORY, size)), np.zeros((MEMORY, size)), np.zeros(MEMORY)
     loss = _loss(starts, rows, labels, training, penalties, point, logits, losses, gradient)
@@ -157,21 +156,21 @@ def _direction(
 @routine
 def _curved(starts: np.ndarray, penalties: np.ndarray, vector: np.ndarray, scale: float) -> float:
     """With H the guessed inverse curvature: return v'Hv, and set v to scale Hv if scale > 0."""
-    n_rules, n_rows, form = len(penalties), starts[1], 0.0
-    for first in range(0, len(vector), n_rules):
-        constant = vector[first]
+    n_rows, width, form = starts[1], len(vector) // len(penalties), 0.0
+    for t in range(width):
+        constant = vector[t]
         shift = constant / (n_rows / 8)
         form += constant * shift
-        for r in range(1, n_rules):
+        for r in range(1, len(penalties)):
             share = (starts[r + 1] - starts[r]) / n_rows
-            centred = vector[first + r] - share * constant
+            centred = vector[r * width + t] - share * constant
             value = centred / (n_rows * share * (1 - share) / 8 + penalties[r])
             form += centred * value
             shift -= share * value
             if scale > 0:
-                vector[first + r] = scale * value
+                vector[r * width + t] = scale * value
         if scale > 0:
-            vector[first] = scale * shift
+            vector[t] = scale * shift
     return form
 
 
@@ -188,23 +187,45 @@ def _loss(
     gradient: np.ndarray,
 ) -> float:
     """The penalised training loss. Also fills `losses` and `gradient`."""
-    n_rules = len(penalties)
-    for t in range(len(logits)):
-        for i in range(len(labels)):
-            logits[t, i] = point[t * n_rules]
-        for r in range(1, n_rules):
-            weight = point[t * n_rules + r]
-            for row in rows[starts[r] : starts[r + 1]]:
-                logits[t, row] += weight
+    width = logits.shape[1]
+    for i in range(len(labels)):
+        for t in range(width):
+            logits[i, t] = point[t]
+    for r in range(1, len(penalties)):
+        _spread(point[r * width : (r + 1) * width], rows[starts[r] : starts[r + 1]], logits)
     total = _to_errors(logits, labels, training, losses)
-    for t in range(len(logits)):
-        for r in range(n_rules):
-            k, slope = t * n_rules + r, 0.0
-            for row in rows[starts[r] : starts[r + 1]]:
-                slope += logits[t, row]
-            gradient[k] = slope + penalties[r] * point[k]
+    for r in range(len(penalties)):
+        for k in range(r * width, (r + 1) * width):
+            gradient[k] = penalties[r] * point[k]
             total += penalties[r] * point[k] ** 2 / 2
+        _gather(logits, rows[starts[r] : starts[r + 1]], gradient[r * width : (r + 1) * width])
     return total
+
+
+@inline
+def _spread(weights: np.ndarray, rows: np.ndarray, logits: np.ndarray) -> None:
+    """The inner loop runs over the targets where they are enough to fill a vector."""
+    if len(weights) >= VECTOR:
+        for row in rows:
+            _add(logits[row], 1.0, weights)
+        return
+    for t in range(len(weights)):
+        weight = weights[t]
+        for row in rows:
+            logits[row, t] += weight
+
+
+@inline
+def _gather(errors: np.ndarray, rows: np.ndarray, slopes: np.ndarray) -> None:
+    if len(slopes) >= VECTOR:
+        for row in rows:
+            _add(slopes, 1.0, errors[row])
+        return
+    for t in range(len(slopes)):
+        slope = slopes[t]
+        for row in rows:
+            slope += errors[row, t]
+        slopes[t] = slope
 
 
 @routine
@@ -212,19 +233,19 @@ def _to_errors(
     logits: np.ndarray, labels: np.ndarray, training: np.ndarray, losses: np.ndarray
 ) -> float:
     """Turn logits into probabilities less the truth, on training rows. Returns their loss."""
-    implicit = 1 if len(logits) == 1 else 0  # the first of two classes has the logit 0
+    implicit = 1 if logits.shape[1] == 1 else 0  # the first of two classes has the logit 0
     total = 0.0
     for i in range(len(labels)):
         label, top = labels[i] - implicit, 0.0 if implicit else -np.inf
-        for t in range(len(logits)):
-            top = max(top, logits[t, i])
-        own = logits[label, i] if label >= 0 else 0.0
+        for t in range(logits.shape[1]):
+            top = max(top, logits[i, t])
+        own = logits[i, label] if label >= 0 else 0.0
         mass = math.exp(-top) if implicit else 0.0
-        for t in range(len(logits)):
-            logits[t, i] = math.exp(logits[t, i] - top)
-            mass += logits[t, i]
-        for t in range(len(logits)):
-            logits[t, i] = training[i] * (logits[t, i] / mass - (t == label))
+        for t in range(logits.shape[1]):
+            logits[i, t] = math.exp(logits[i, t] - top)
+            mass += logits[i, t]
+        for t in range(logits.shape[1]):
+            logits[i, t] = training[i] * (logits[i, t] / mass - (t == label))
         losses[i] = math.log(mass) + top - own
         total += training[i] * losses[i]
     return total

@@ -20,8 +20,8 @@ RULE_PENALTY = 0.1
 DETAIL_PENALTY = 2.0
 MAIN_PENALTIES = (300.0, 50.0, 10.0, 2.5, 0.6, 0.15, 0.04)
 LOOSE_COST = 0.7
-MAX_MAIN_EFFECTS = 1_024
-MAX_ENTRIES = 3e7  # rows times main effects
+MAX_MAIN_EFFECTS = 500  # attributes
+MAX_ENTRIES = 1.5e7  # rows on which main effects hold, summed
 HELD_OUT_ROWS = 2_000
 FOLDS = 5
 BATCH = 65_536
@@ -73,9 +73,10 @@ def _details(search: Search, tables: list[GroupTable]) -> Iterator[Spelled]:
 def _main_effects(search: Search) -> list[Spelled]:
     """All attributes' conditions or, if too many, those at a false discovery rate of a fifth."""
     features = search.features
-    chosen = features.main_effects()
-    if len(chosen) > (room := min(MAX_MAIN_EFFECTS, int(MAX_ENTRIES / features.n_rows))):
-        counts = joint_counts(features.condition_bits[chosen], search.classes.bits, 1)[0]
+    chosen = features.main_effects
+    counts = joint_counts(features.condition_bits[chosen], search.classes.bits, 1)[0]
+    if features.conditions[-1, 0] >= MAX_MAIN_EFFECTS or counts.sum() > MAX_ENTRIES:
+        room = min(2 * MAX_MAIN_EFFECTS, len(chosen), int(2 * MAX_ENTRIES / features.n_rows))
         totals, share = np.bincount(search.labels), counts.sum(1)[:, None] / features.n_rows
         pearson = ((counts - share * totals) ** 2 / (share * (1 - share) * totals)).sum(1)
         order = np.argsort(-pearson, kind="stable")[:room]
@@ -98,7 +99,7 @@ def _fit(
 
     n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(labels)))
     folds = rng.permutation(len(labels)) % FOLDS
-    weights = np.zeros((n_folds, logistic.n_targets(labels), len(tiers)))
+    weights = np.zeros((n_folds, len(tiers), logistic.n_targets(labels)))
     best, best_loss, start = np.inf, np.inf, weights[0].copy()
     for main in (np.inf, *MAIN_PENALTIES) if tiers[-1] > 0 and labels.any() else ():
         loss = 0.0
@@ -113,4 +114,4 @@ def _fit(
         elif loss > best_loss + 1:
             break
     logistic.fit(design, labels, np.ones(len(labels)), penalties(best), start)
-    return logistic.by_class(start[:, : len(penalties(best))], labels)
+    return logistic.by_class(start[: len(penalties(best))], labels)

@@ -120,8 +120,10 @@ class Search:
         New factors are conditions on the surrogate's attributes, or the `others`.
         """
         features, rows = self.features, self.scanner.rows
-        own = features.of_attributes(features.attributes(surrogate.factors)).tolist()
-        usable = sorted({*own, *others})
+        own = features.of_attributes(features.attributes(surrogate.factors))
+        if afresh:  # thresholds are refined afterwards
+            own = np.intersect1d(own, features.main_effects)
+        usable = sorted({*own.tolist(), *others})
         pool = list(dict.fromkeys(usable + [factor >> 1 for rule in seeds for factor in rule]))
         if not usable or surrogate.exact:
             return []
@@ -136,7 +138,7 @@ class Search:
             beam = Beam(View.of(surrogate.residuals[:, target], rows), pool, bits, handicaps)
             if afresh:
                 proposals += beam.grow(width, max(32 // len(worst), 2))
-            if afresh and target == worst[0]:
+            if afresh and target == worst[0] and len(pool) * level_work <= self.budget / 4:
                 proposals += beam.complete(beam.hub_cells(), 2**HUBS)
             if contexts:
                 proposals += beam.complete(contexts, max(128 // len(worst), 8))

@@ -93,8 +93,9 @@ class Stepwise:
             elif gains.max() > 1e-6 and len(self.chosen) <= MAX_RULES:
                 self.add(int(gains.argmax()))
             else:
+                lengths = (np.sqrt((part**2).sum(1)) for part in (self.sums, self.coefficients))
                 place, candidate = _best_swap(
-                    self._state, self._diagonal(), self.norms, self.sums, prices, savings
+                    self._state, self._diagonal(), self.norms, self.sums, prices, savings, *lengths
                 )
                 if place < 0:
                     break
@@ -168,6 +169,8 @@ def _best_swap(
     sums: np.ndarray,
     prices: np.ndarray,
     savings: np.ndarray,
+    sum_lengths: np.ndarray,
+    coefficient_lengths: np.ndarray,
 ) -> tuple[int, int]:
     """The place to free and the candidate to take it, or -1 if no exchange helps."""
     best, place, candidate = 1e-6, -1, -1
@@ -176,11 +179,13 @@ def _best_swap(
         for j in range(len(norms)):
             share = state[i, j] / diagonal[i]
             norm = norms[j] + share * state[i, j]
-            if norm < INDEPENDENT:
+            needed = (best + prices[j] - savings[i]) * norm
+            at_most = (sum_lengths[j] + abs(share) * coefficient_lengths[i]) ** 2
+            if norm < INDEPENDENT or at_most <= needed:
                 continue
             squares = 0.0
             for t in range(sums.shape[1]):
                 squares += (sums[j, t] + share * state[i, first_target + t]) ** 2
-            if squares > (best + prices[j] - savings[i]) * norm:
+            if squares > needed:
                 best, place, candidate = squares / norm - prices[j] + savings[i], i, j
     return place, candidate
