@@ -124,7 +124,7 @@ def test_snakemakes_own_report_holds_the_figures(built):
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_a_read_only_install_makes_and_runs_a_study(
+def test_an_install_runs_a_study_and_is_never_written_to(
     source, checkout, tmp_path, make_study, reference
 ):
     tools = tmp_path / "environment/bin"
@@ -148,10 +148,11 @@ def test_a_read_only_install_makes_and_runs_a_study(
     (installed,) = tools.parent.glob("lib/*/site-packages/linkagelab")
     before = {path: path.stat().st_mtime_ns for path in installed.rglob("*")}
     study = make_study(tmp_path / "study", tools=tools)
+    study.config["run"] = ["folds"]  # a new install compiles anew, and C4.5 is the quicker
     study.run(cores=8)
-    assert study.tables() == reference.tables()
+    assert study.contents("reports/tables/*") == reference.contents("reports/tables/folds*")
     assert before == {path: path.stat().st_mtime_ns for path in installed.rglob("*")}
-    study.config = {}
+    del study.config["run"]
     assert "train: boa-10-0 on parity3-mux6" in study.run("--dry-run")
 
 

@@ -30,10 +30,15 @@ def run(
     test_size: int,
     stop_when_solved: bool,
 ) -> None:
+    def start(seed: int) -> tuple[Any, Stream]:
+        stream = import_module(origin).stream(problem, seed, test_size)
+        return make_learner(learner, seed, stream.info.true_blocks, stream.test[0]), stream
+
+    rehearsal = min(steps, test_every, MAX_DRAW)  # keeps loading the kernels out of the timings
+    next(follow(*start(seeds[0][1]), rehearsal, rehearsal))
     curves, times = [], []
     for index, seed in seeds:
-        stream = import_module(origin).stream(problem, seed, test_size)
-        model = make_learner(learner, seed, stream.info.true_blocks, stream.test[0])
+        model, stream = start(seed)
         checkpoints, seconds, seconds_to_solve = [], 0.0, None
         for point, seconds in follow(model, stream, steps, test_every):
             checkpoints.append(point)

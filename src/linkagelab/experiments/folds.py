@@ -14,7 +14,7 @@ from linkagelab.experiments.files import write_json
 from linkagelab.experiments.learners import make_learner
 from linkagelab.experiments.models import describe
 from linkagelab.experiments.origins.shapes import Table
-from linkagelab.experiments.records import Batch, Fold, Model, Timing, Validation
+from linkagelab.experiments.records import Batch, Timing, Validation
 from linkagelab.experiments.validation import cross_validate
 
 
@@ -29,23 +29,20 @@ def run(
 ) -> None:
     """`findings` names the module that gathers the learner's own view, if it has one."""
     table: Table = pickle.loads(Path(dataset).read_bytes())
+    rows, labels = table.take(np.arange(table.n_train))
     validations, times = [], []
     for index, seed in seeds:
         model = make_learner(learner, seed, table.info.true_blocks, table.rows)
+        if index == 0:  # first, so that loading the kernels stays out of the timing
+            model.fit(rows, pd.Series(labels))
         start = time.process_time()
         scores = list(cross_validate(model, table.rows, table.labels, table.splits(folds, seed)))
         times.append(Timing(index, time.process_time() - start))
         print(f"run {index}: error {np.mean([fold.error for fold in scores]):.2%}", flush=True)
-        shown = _final_model(model, table, scores, findings) if index == 0 else None
+        shown = describe(model, table.info.columns) if index == 0 else None
+        if shown and findings:
+            found = import_module(findings).collect_findings(model, rows, labels, scores)
+            shown = dataclasses.replace(shown, findings=found)
         validations.append(Validation(index, seed, scores, shown))
     write_json(timings, times)
     write_json(records, Batch(table.info, [], validations))
-
-
-def _final_model(model: Any, table: Table, scores: list[Fold], findings: str | None) -> Model:
-    rows, labels = table.take(np.arange(table.n_train))
-    shown = describe(model.fit(rows, pd.Series(labels)), table.info.columns)
-    if findings is None:
-        return shown
-    found = import_module(findings).collect_findings(model, rows, labels, scores)
-    return dataclasses.replace(shown, findings=found)
