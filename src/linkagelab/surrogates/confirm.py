@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
 
 from linkagelab.surrogates import logistic
-from linkagelab.surrogates.counting import joint_counts, sums_over_rows
+from linkagelab.surrogates.counting import joint_counts
 from linkagelab.surrogates.evidence import association, interaction
 from linkagelab.surrogates.features import Rule, as_rule, without
 from linkagelab.surrogates.schemata import Group
@@ -117,7 +117,11 @@ class Judge:
 
     def _link(self, context: Rule, pair: list[int], rival: np.ndarray | None) -> float:
         cells = self._cells(context, pair)
-        expected = None if rival is None else sums_over_rows(cells, rival).reshape(2, 2, -1)
+        expected = None
+        if rival is not None:
+            starts, rows = logistic.Design.of(cells)
+            sums = [rival[rows[start:stop]].sum(0) for start, stop in pairwise(starts)]
+            expected = np.reshape(sums, (2, 2, -1))
         return interaction(self._counts(cells).reshape(2, 2, -1), expected) - self._links
 
     def _is_class(self, rule: Rule) -> bool:

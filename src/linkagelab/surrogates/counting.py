@@ -4,7 +4,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from linkagelab.kernels.bits import ONE, bit, lowest_bit, popcount
+from linkagelab.kernels.bits import ONE, bit, count_common, lowest_bit
 from linkagelab.kernels.jit import kernel
 from linkagelab.kernels.random import scramble
 
@@ -49,10 +49,7 @@ def joint_counts(left: np.ndarray, right: np.ndarray, parts: int) -> np.ndarray:
             first = left[i, part * width : (part + 1) * width]
             for j in range(len(right)):
                 second = right[j, part * width : (part + 1) * width]
-                shared = 0
-                for w in range(width):
-                    shared += popcount(first[w] & second[w])
-                counts[part, i, j] = shared
+                counts[part, i, j] = count_common(first, second)
     return counts
 
 
@@ -119,18 +116,3 @@ def add_over_rows(bits: np.ndarray, values: np.ndarray, totals: np.ndarray) -> N
                 word &= word - ONE
                 for t in range(values.shape[1]):
                     totals[row, t] += values[b, t]
-
-
-@kernel
-def sums_over_rows(bits: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """For each bitset, the sum of its members' rows of `values`."""
-    sums = np.zeros((len(bits), values.shape[1]))
-    for b in range(len(bits)):
-        for w in range(bits.shape[1]):
-            word = bits[b, w]
-            while word:
-                row = 64 * w + lowest_bit(word)
-                word &= word - ONE
-                for t in range(values.shape[1]):
-                    sums[b, t] += values[row, t]
-    return sums

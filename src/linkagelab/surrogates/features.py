@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkagelab.kernels.bits import pack
+from linkagelab.kernels.bits import pack, unpack
 from linkagelab.kernels.jit import kernel
 from linkagelab.surrogates.counting import joint_counts, padded_words
 
@@ -149,7 +149,7 @@ class Features:
         return bits
 
     def flags(self, bits: np.ndarray) -> np.ndarray:
-        return np.unpackbits(bits.view(np.uint8), -1, self.n_rows, "little").view(bool)
+        return unpack(bits)[..., : self.n_rows]
 
     def correlations(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Between two lists of bitsets."""

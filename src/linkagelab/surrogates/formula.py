@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.data.columns import Name
-
 DIGITS = 4
 
 
@@ -25,11 +23,6 @@ def relation(name: str, label: str) -> str:
     """An attribute with one of its values, bins or ranges."""
     verb = "" if label.startswith(("<= ", "> ")) else "in " if label.endswith("]") else "= "
     return f"{name} {verb}{label}"
-
-
-def title(name: Name) -> str:
-    """A column's name as text; an array's columns are x0, x1 and so on."""
-    return f"x{name}" if isinstance(name, int) else str(name)
 
 
 def level(table: np.ndarray, tolerance: float) -> np.ndarray:

@@ -1,13 +1,12 @@
 """gESMC: greedy extraction of the structural model for classification."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
-from typing import Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from annotated_types import Ge
 from scipy.special import softmax
-from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted
 
 from linkagelab.data.classifier import TableClassifier
@@ -15,7 +14,7 @@ from linkagelab.data.columns import Column
 from linkagelab.data.encoding import as_table
 from linkagelab.kernels.random import RandomState, generator
 from linkagelab.surrogates.counting import joint_cells
-from linkagelab.surrogates.formula import Axis, level, title, write
+from linkagelab.surrogates.formula import Axis, level, write
 from linkagelab.surrogates.limits import MAX_COLUMNS, check_limit
 from linkagelab.surrogates.merging import Search, is_flawless, prune
 from linkagelab.surrogates.schemata import Group, Sample, Structure
@@ -76,20 +75,11 @@ class GESMCClassifier(TableClassifier):
     model_size_ : the number of coefficients.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "max_merge": [Interval(Integral, 2, None, closed="left")],
-        "overlap": ["boolean"],
-        "annealing_steps": [Interval(Integral, 0, None, closed="left")],
-        "zero_error_stop": ["boolean", None],
-        "labels": [StrOptions({"auto", "ordinal", "nominal"})],
-        "random_state": ["random_state"],
-    }
-
     def __init__(
         self,
-        max_merge: int = 2,
+        max_merge: Annotated[int, Ge(2)] = 2,
         overlap: bool = False,
-        annealing_steps: int = 0,
+        annealing_steps: Annotated[int, Ge(0)] = 0,
         zero_error_stop: bool | None = None,
         labels: Literal["auto", "ordinal", "nominal"] = "auto",
         random_state: RandomState = None,
@@ -102,7 +92,6 @@ class GESMCClassifier(TableClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._validate_params()
         columns, sizes, labels = self._encode(X, y)
         rng = generator(self.random_state)
         order = rng.permutation(len(labels))
@@ -227,7 +216,7 @@ class GESMCClassifier(TableClassifier):
         return write(flipped + sign * self._constant[target], tables)
 
     def _axes(self, group: Group) -> list[Axis]:
-        return [Axis(title(self.encoder_.names[j]), self._values[j].labels) for j in group]
+        return [Axis(self.encoder_.columns[j].title, self._values[j].labels) for j in group]
 
 
 def structure_error(

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkagelab.data.columns import Column
-from linkagelab.surrogates.features import Condition, Factor, Spelled
-from linkagelab.surrogates.formula import relation, title
+from linkagelab.surrogates.features import MAX_VALUES, Condition, Factor, Spelled
+from linkagelab.surrogates.formula import relation
 from linkagelab.surrogates.groups import Linkage
 from linkagelab.surrogates.schemata import Group
 from linkagelab.surrogates.whole_tables import partition
@@ -80,11 +80,11 @@ def _axes(
     for j in set(group) - set(axes):
         column = columns[j]
         cuts = [high for feature in features for k, low, high in feature if k == j and low == 0]
-        ranges, of_row = partition(codes[:, j], column.size, column.numeric, cuts)
+        ranges, of_row = partition(codes[:, j], column.size, column.numeric, MAX_VALUES, cuts)
         labels = [column.label(low, high) for low, high in ranges]
         labels += ["(other)"] * bool(of_row.max() == len(ranges))
         levels = [(False, ((j, low, high),)) for low, high in ranges]
-        axes[j] = Axis(title(column.name), labels, levels, of_row)
+        axes[j] = Axis(column.title, labels, levels, of_row)
     return [shown for j in group if (shown := axes[j]) is not None]
 
 
@@ -104,7 +104,7 @@ def factor_text(factor: Factor, columns: tuple[Column, ...]) -> str:
     negated, feature = factor
     if len(feature) > 1:
         members = (
-            title(columns[c[0]].name) if _is_flag(c, columns) else _condition_text(c, columns)
+            columns[c[0]].title if _is_flag(c, columns) else _condition_text(c, columns)
             for c in feature
         )
         return f"{'even' if negated else 'odd'}({', '.join(members)})"
@@ -122,4 +122,4 @@ def _is_flag(condition: Condition, columns: tuple[Column, ...]) -> bool:
 
 def _condition_text(condition: Condition, columns: tuple[Column, ...]) -> str:
     j, low, high = condition
-    return relation(title(columns[j].name), columns[j].label(low, high))
+    return relation(columns[j].title, columns[j].label(low, high))

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from numbers import Integral
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
+from annotated_types import Gt, Interval
 from joblib import effective_n_jobs
-from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
@@ -20,7 +20,6 @@ from linkagelab.data.columns import Name
 from linkagelab.data.encoding import as_table
 from linkagelab.kernels.random import RandomState, generator
 from linkagelab.surrogates import storage
-from linkagelab.surrogates.formula import title
 from linkagelab.surrogates.group_tables import group_tables, rule_text
 from linkagelab.surrogates.groups import ALPHA, find_linkage
 from linkagelab.surrogates.limits import MAX_COLUMNS, check_limit
@@ -53,20 +52,12 @@ class LinkageClassifier(TableClassifier):
     model_size_ : the number of table cells.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "alpha": [Interval(Real, 0, 1, closed="neither")],
-        "effort": [Interval(Real, 0, None, closed="neither")],
-        "n_jobs": [Integral, None],
-        "verbose": ["verbose"],
-        "random_state": ["random_state"],
-    }
-
     def __init__(
         self,
-        alpha: float = ALPHA,
-        effort: float = 1.0,
+        alpha: Annotated[float, Interval(gt=0, lt=1)] = ALPHA,
+        effort: Annotated[float, Gt(0)] = 1.0,
         n_jobs: int | None = None,
-        verbose: bool = False,
+        verbose: bool | int = False,
         random_state: RandomState = None,
     ) -> None:
         self.alpha = alpha
@@ -76,7 +67,6 @@ class LinkageClassifier(TableClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        self._validate_params()
         width = as_table(X).shape[1]
         check_limit(width, MAX_COLUMNS, "columns")
         table, labels = self._start_fit(X, y, WIDE_BINS if width > WIDE else MAX_BINS)
@@ -178,8 +168,8 @@ class LinkageClassifier(TableClassifier):
     def describe(self) -> str:
         """The groups, then every table of the predictor with what its cells add to the log-odds."""
         lines = [self.search_statement(), "Groups:" if self.groups_ else "No group was found."]
-        for names, group in zip(self.groups_, self._model.groups, strict=True):
-            words = " ".join(map(title, names))
+        for group in self._model.groups:
+            words = " ".join(self.encoder_.columns[j].title for j in group.attributes)
             lines.append(f"  [{words}] effect {group.effect:.3f}, p {group.p_value:.2g}")
         predictor, shown = self._model.predictor, slice(len(self.classes_) == 2, None)
         lines.append(f"Log-odds of {', '.join(map(str, self.classes_[shown]))}:")

@@ -16,11 +16,12 @@ TESTED = 20
 
 
 def partition(
-    codes: np.ndarray, size: int, numeric: bool, cuts: Sequence[int] = ()
+    codes: np.ndarray, size: int, numeric: bool, most: int, cuts: Sequence[int] = ()
 ) -> tuple[list[tuple[int, int]], np.ndarray]:
-    """An attribute's levels, as ranges of codes, and each row's. Rare values share a last one.
+    """An attribute's levels, as ranges of codes, and each row's.
 
-    A numeric attribute with many values is cut after the codes `cuts`, or else evenly.
+    Values past the `most` commonest share a last level. A numeric attribute with many values
+    is cut after the codes `cuts`, or else evenly.
     """
     counts = np.bincount(codes, minlength=size + 1)
     if numeric and size > FEW_NUMBERS:
@@ -28,7 +29,7 @@ def partition(
         ends = sorted({*(cuts or even), size - 1, size})
         ranges = list(zip([0] + [end + 1 for end in ends], ends, strict=False))
     else:
-        ranges = [(c, c) for c in sorted(np.argsort(-counts, kind="stable")[:MAX_LEVELS].tolist())]
+        ranges = [(c, c) for c in sorted(np.argsort(-counts, kind="stable")[:most].tolist())]
     ranges = [(low, high) for low, high in ranges if counts[low : high + 1].any()]
     levels = np.full(size + 1, len(ranges), np.uint16)
     for level, (low, high) in enumerate(ranges):
@@ -51,7 +52,9 @@ def table_findings(
     attributes = sorted({*many.tolist()}.union(*used))
     if sizes[attributes].max(initial=0) <= 2:
         return
-    columns = np.array([partition(codes[rows, j], sizes[j], numeric[j])[1] for j in attributes])
+    columns = np.array(
+        [partition(codes[rows, j], sizes[j], numeric[j], MAX_LEVELS)[1] for j in attributes]
+    )
     levels = columns.max(1).astype(np.int64) + 1
     residuals = search.surrogate.residuals[rows].T.copy()
     for order in (1, 2):
