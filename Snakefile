@@ -17,6 +17,7 @@ rule all:
     default_target: True
     input:
         rules.publish.output,
+        rules.report.output,
         plan.stored_files,
     localrule: True
     message:

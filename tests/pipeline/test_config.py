@@ -48,6 +48,7 @@ def test_shipped_configs_are_valid(path):
     [
         ("lerners: {}", "unknown key 'lerners'; did you mean 'learners'?"),
         ("run: [E]", "run: unknown experiment 'E'; did you mean 'e'?"),
+        ("reports_dir: .", "reports_dir: needs a folder of its own"),
         ("run: []", "run: names no experiment"),
         (
             "problems: {p: {codng: loose}}",

@@ -1,3 +1,4 @@
+import os
 import sys
 from pathlib import Path
 
@@ -5,12 +6,14 @@ from linkagelab.experiments.checks import check_entries
 from linkagelab.experiments.loading import load_config
 from linkagelab.experiments.plan import Plan
 
+PUBLISHED = os.path.relpath(Path(workflow.basedir, "config/published.yaml"))
+
 try:
     study = load_config(config)
     if workflow.is_main_process:
         check_entries(study, Path(".snakemake/checked.json"))
-    plan = Plan(study, published="config/published.yaml")
-except (ValueError, SyntaxError) as mistake:
+    plan = Plan(study, PUBLISHED)
+except (ValueError, OSError, SyntaxError) as mistake:
     raise WorkflowError(str(mistake)) from None
 
 RESULTS = study.results_dir

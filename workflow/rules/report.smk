@@ -12,7 +12,7 @@ if workflow.is_main_process and outdated(DRAWN, REPORTS):
 rule report:
     input:
         plan.report.inputs,
-        published=ancient("config/published.yaml"),
+        published=ancient(PUBLISHED),
     output:
         report(
             directory(DRAWN),

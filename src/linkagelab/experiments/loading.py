@@ -63,6 +63,8 @@ class Config:
 def load_config(raw: dict[str, Any]) -> Config:
     """Raises a ConfigError at the first mistake."""
     document = parse(Document, raw, "")
+    if Path.cwd().is_relative_to(document.reports_dir.resolve()):
+        raise ConfigError("reports_dir", "needs a folder of its own, as it gets a README.md")
     problems = _families("problems", document.problems, _problems)
     learners = _families("learners", document.learners, _learners)
     designs = {

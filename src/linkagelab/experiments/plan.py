@@ -83,7 +83,7 @@ class Plan:
                 else:
                     table, dataset = self._add_dataset(problem, origin, experiment)
                     task = tasks.validation_task(table, learner_entry.spec, experiment)
-                key = keys[problem, learner] = key_of(task.key, self.config.seed)
+                key = keys[problem, learner] = key_of(task.key, origin.seed(self.config.seed, 0))
                 cost = costs.run_cost(origin.spec, learner_entry.spec, experiment)
                 runs = Runs(f"{learner} on {problem}", task, origin, cost, dataset)
                 runs = self.runs.setdefault(key, runs)
