@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 from linkagelab.kernels.jit import inline
 
 RandomState = int | np.random.RandomState | None
+_BITS_OF_SQRT_HALF = np.sqrt(0.5).view(np.int64)
 
 
 def generator(random_state: RandomState) -> np.random.Generator:
@@ -58,4 +59,16 @@ def geometric(rng: np.ndarray, log_failure: float) -> int:
     """The failures before the first success, given the logarithm of a failure's probability."""
     if log_failure == 0.0:
         return 1 << 40
-    return int(min(math.log(1.0 - uniform(rng)) / log_failure, 2.0**40))
+    return int(min(_log(1.0 - uniform(rng)) / log_failure, 2.0**40))
+
+
+@inline
+def _log(x: np.float64) -> np.float64:
+    """The natural logarithm within 1e-9. A call to `math.log` would spill all registers."""
+    bits = np.float64(x).view(np.int64)
+    exponent = (bits - _BITS_OF_SQRT_HALF) >> 52
+    mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
+    s = (mantissa - 1) / (mantissa + 1)
+    square = s * s
+    series = 2 + square * (2 / 3 + square * (2 / 5)) + square * square * square * (2 / 7 + square * (2 / 9))
+    return exponent * math.log(2) + s * series

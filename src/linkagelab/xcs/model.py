@@ -34,6 +34,7 @@ class Network(NamedTuple):
     """A Bayesian network whose decision graphs are unrolled into tables."""
 
     order: np.ndarray  # the variables, parents first
+    roots: int  # how many, at the start of `order`, have no parents
     parents: np.ndarray  # variable, place; an unused place names a variable past the last
     children: np.ndarray  # of each variable in turn: (child, its bit in the child's index)
     child_edges: np.ndarray
@@ -90,6 +91,7 @@ def make_network(
             children[parent].append((child, 1 << place))
     return Network(
         order=np.fromiter(TopologicalSorter(dict(enumerate(parents))).static_order(), np.uint32),
+        roots=sum(not its_parents for its_parents in parents),
         parents=padded,
         children=np.array([c for family in children for c in family], np.uint32).reshape(-1, 2),
         child_edges=np.cumsum([0, *map(len, children)]).astype(np.uint32),

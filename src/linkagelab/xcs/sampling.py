@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.kernels.bits import ONE, ZERO, bit, lowest_bit
+from linkagelab.kernels.bits import ONE, ZERO, lowest_bit, popcount
 from linkagelab.kernels.jit import inline, routine
-from linkagelab.kernels.random import below, uniform
+from linkagelab.kernels.random import below, random_word, uniform
 from linkagelab.xcs.conditions import Layout, generalise, has_bit, specify
 from linkagelab.xcs.model import MAX_PARENTS, Encoding, Model, Network
 from linkagelab.xcs.variation import adopt_input
 
 _BYTE = np.uint64(255)
+_ONES = np.uint64(0x0101010101010101)
 _HIGH = np.uint64(32)
 _MARGIN = np.float32(0.05)  # MCMC keeps all probabilities this far from 0 and 1
 
@@ -23,6 +24,7 @@ class Sampler(NamedTuple):
     """Working memory."""
 
     encoded: np.ndarray  # the two parents, which become the offspring; then the local rules
+    bytes: np.ndarray  # by byte of a genome, that byte of each lane's rule
     lanes: np.ndarray  # by variable, and a last one that stays 0
     index: np.ndarray  # by variable, the values of its parents
     counts: np.ndarray  # by leaf: local rules in the low half, those with a 1 in the high
@@ -33,6 +35,7 @@ def make_sampler(model: Model, local_sample: int) -> Sampler:
     variables = len(model.encoding.position)
     return Sampler(
         encoded=np.zeros((2 + local_sample, len(model.encoding.markers)), np.uint64),
+        bytes=np.zeros(8 * len(model.encoding.markers), np.uint64),
         lanes=np.zeros(variables + 1, np.uint64),
         index=np.zeros(variables, np.uint64),
         counts=np.zeros(len(model.network.probability), np.uint64),
@@ -60,33 +63,45 @@ def sample_network(
         _localise(network, position, sampler)
     if mcmc_steps:
         for child in range(2):
-            _load(position, sampler.encoded[child : child + 1], sampler.lanes)
+            _load(position, sampler.encoded[child : child + 1], sampler)
             _walk(network, sampler, mcmc_steps, rng)
-            _store(position, sampler.lanes, sampler.encoded[child : child + 1])
+            _store(position, sampler, sampler.encoded[child : child + 1])
     else:
         _sample_forward(network, sampler, rng)
-        _store(position, sampler.lanes, sampler.encoded[:2])
+        _store(position, sampler, sampler.encoded[:2])
 
 
 @inline
-def _load(position: np.ndarray, encoded: np.ndarray, lanes: np.ndarray) -> None:
-    for variable in range(len(position)):
-        word, shift = np.uint64(position[variable] >> 6), np.uint64(position[variable] & 63)
-        values = ZERO
-        for lane in range(8):
-            rule = min(lane, len(encoded) - 1)  # a fixed count unrolls; spare lanes go unread
-            values |= (encoded[np.uint64(rule), word] >> shift & ONE) << np.uint64(8 * lane)
-        lanes[variable] = values
-
-
-@inline
-def _store(position: np.ndarray, lanes: np.ndarray, encoded: np.ndarray) -> None:
+def _load(position: np.ndarray, encoded: np.ndarray, sampler: Sampler) -> None:
+    """Put up to eight rules into the lanes: first whole bytes, then a bit of each."""
+    for byte in range(len(sampler.bytes)):
+        sampler.bytes[byte] = ZERO
     for lane in range(len(encoded)):
         for word in range(encoded.shape[1]):
-            encoded[lane, word] = ZERO
-        for variable in range(len(position)):
-            value = lanes[variable] >> np.uint64(8 * lane) & ONE
-            encoded[lane, np.uint64(position[variable] >> 6)] |= value * bit(position[variable])
+            bits = encoded[lane, word]
+            for byte in range(8):
+                value = bits >> np.uint64(8 * byte) & _BYTE
+                sampler.bytes[np.uint64(8 * word + byte)] |= value << np.uint64(8 * lane)
+    for variable in range(len(position)):
+        place = np.uint64(position[variable])
+        sampler.lanes[variable] = sampler.bytes[place >> np.uint64(3)] >> (place & np.uint64(7)) & _ONES
+
+
+@inline
+def _store(position: np.ndarray, sampler: Sampler, encoded: np.ndarray) -> None:
+    """The inverse of `_load`."""
+    for byte in range(len(sampler.bytes)):
+        sampler.bytes[byte] = ZERO
+    for variable in range(len(position)):
+        place = np.uint64(position[variable])
+        sampler.bytes[place >> np.uint64(3)] |= sampler.lanes[variable] << (place & np.uint64(7))
+    for lane in range(len(encoded)):
+        for word in range(encoded.shape[1]):
+            bits = ZERO
+            for byte in range(8):
+                value = sampler.bytes[np.uint64(8 * word + byte)] >> np.uint64(8 * lane) & _BYTE
+                bits |= value << np.uint64(8 * byte)
+            encoded[lane, word] = bits
 
 
 @inline
@@ -101,15 +116,21 @@ def _indices(network: Network, lanes: np.ndarray, variable: int) -> np.uint64:
 @inline
 def _localise(network: Network, position: np.ndarray, sampler: Sampler) -> None:
     """A leaf that local rules reach takes their frequency; any other keeps its global one."""
+    roots, others = network.order[: network.roots], network.order[network.roots :]
     for first in range(2, len(sampler.encoded), 8):
         rules = sampler.encoded[first : first + 8]
-        _load(position, rules, sampler.lanes)
-        for variable in range(len(position)):
-            indices, values = _indices(network, sampler.lanes, variable), sampler.lanes[variable]
-            for _ in range(len(rules)):
-                leaf = network.leaf_of[variable, indices & _BYTE]
-                sampler.counts[leaf] += ONE | (values & ONE) << _HIGH
-                indices, values = indices >> np.uint64(8), values >> np.uint64(8)
+        _load(position, rules, sampler)
+        for i in range(len(roots)):
+            ones = np.uint64(popcount(sampler.lanes[roots[i]]))
+            sampler.counts[network.leaf_of[roots[i], 0]] += np.uint64(len(rules)) | ones << _HIGH
+        for i in range(len(others)):
+            sampler.index[i] = _indices(network, sampler.lanes, others[i])
+        for lane in range(len(rules)):
+            shift = np.uint64(8 * lane)
+            for i in range(len(others)):
+                variable = others[i]
+                leaf = network.leaf_of[variable, sampler.index[i] >> shift & _BYTE]
+                sampler.counts[leaf] += ONE | (sampler.lanes[variable] >> shift & ONE) << _HIGH
     for leaf in range(len(sampler.counts)):
         reached = np.float32(np.int32(sampler.counts[leaf] & np.uint64(2**31 - 1)))
         ones = np.float32(np.int32(sampler.counts[leaf] >> _HIGH))
@@ -123,12 +144,13 @@ def _sample_forward(network: Network, sampler: Sampler, rng: np.ndarray) -> None
     """Probabilistic logic sampling of two lanes."""
     for i in range(len(network.order)):
         variable = network.order[i]
-        indices = _indices(network, sampler.lanes, variable)
-        values = ZERO
+        indices = _indices(network, sampler.lanes, variable) if i >= network.roots else ZERO
+        values, noise = ZERO, random_word(rng)
         for lane in range(2):
             shift = np.uint64(8 * lane)
             leaf = network.leaf_of[variable, indices >> shift & _BYTE]
-            values |= np.uint64(uniform(rng) < sampler.probability[leaf]) << shift
+            draw = np.float32(np.int32(noise >> np.uint64(32 * lane) & np.uint64(2**24 - 1)))
+            values |= np.uint64(draw < np.float32(2**24) * sampler.probability[leaf]) << shift
         sampler.lanes[variable] = values
 
 
