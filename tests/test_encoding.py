@@ -59,3 +59,8 @@ def test_labels_come_back_unchanged(y):
 
 def test_pack_puts_item_i_at_bit_i():
     assert pack(np.isin(np.arange(70), [0, 3, 65])).tolist() == [9, 2]
+
+
+def test_bins_of_large_numbers_get_distinct_labels():
+    (column,) = Encoder.learn(1.7e9 + np.arange(100.0)[:, None], 4).columns
+    assert column.label(1) == "(1700000024.5, 1700000049.5]"

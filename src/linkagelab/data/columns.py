@@ -98,6 +98,17 @@ class Column:
         all_text = all(isinstance(level, str) for level in self.levels)
         return pa.array(self.levels, pa.large_string()) if all_text else None
 
+    @cached_property
+    def _printed_cuts(self) -> list[str]:
+        """With six digits, or as many more as keep each within a hundredth of the narrowest bin."""
+        cuts = np.array(self.cuts)
+        tolerance = np.diff(cuts).min() / 100 if len(cuts) > 1 else 0
+        for digits in range(6, 18):
+            printed = [f"{cut:.{digits}g}" for cut in cuts]
+            if np.allclose(np.array(printed, float), cuts, rtol=1e-14, atol=tolerance):
+                break
+        return printed
+
     def widened(self, cells: pd.Series, max_bins: int) -> Self:
         """The column once a stream has shown these cells too. Bins stay when they are full."""
         if self.is_binned:
@@ -127,7 +138,7 @@ class Column:
         except (TypeError, ValueError) as error:
             raise ValueError(f"Column {self.name!r} held numbers in training: {error}") from None
 
-    def encode(self, cells: pd.Series | np.ndarray) -> np.ndarray:
+    def encode(self, cells: Any) -> np.ndarray:
         if self.numeric:
             numbers = self.numbers(cells)
             return np.where(np.isnan(numbers), self.size, np.searchsorted(self.cuts, numbers))
@@ -147,10 +158,10 @@ class Column:
             low, high = self.levels[first], self.levels[last]
             return str(low) if first == last else f"{low} to {high}"
         if first == 0:
-            return f"<= {self.cuts[last]:.6g}" if last < len(self.cuts) else "(present)"
+            return f"<= {self._printed_cuts[last]}" if last < len(self.cuts) else "(present)"
         if last == len(self.cuts):
-            return f"> {self.cuts[first - 1]:.6g}"
-        return f"({self.cuts[first - 1]:.6g}, {self.cuts[last]:.6g}]"
+            return f"> {self._printed_cuts[first - 1]}"
+        return f"({self._printed_cuts[first - 1]}, {self._printed_cuts[last]}]"
 
 
 def _plain(number: float) -> float:

@@ -50,7 +50,7 @@ class Encoder:
         if codes.max() >= self.sizes.min():
             learning |= codes.max(axis=0) == self.sizes
         columns = list(self.columns)
-        for j in np.flatnonzero(learning):
+        for j in np.flatnonzero(learning).tolist():
             columns[j] = columns[j].widened(_cells(table, j), max_bins)
         return self if tuple(columns) == self.columns else type(self)(tuple(columns))
 

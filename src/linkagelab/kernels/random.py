@@ -70,5 +70,9 @@ def _log(x: np.float64) -> np.float64:
     mantissa = np.int64(bits - (exponent << 52)).view(np.float64)
     s = (mantissa - 1) / (mantissa + 1)
     square = s * s
-    series = 2 + square * (2 / 3 + square * (2 / 5)) + square * square * square * (2 / 7 + square * (2 / 9))
+    series = (
+        2
+        + square * (2 / 3 + square * (2 / 5))
+        + square * square * square * (2 / 7 + square * (2 / 9))
+    )
     return exponent * math.log(2) + s * series

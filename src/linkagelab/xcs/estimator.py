@@ -137,7 +137,7 @@ class XCSClassifier(TableClassifier):
         return payoffs / payoffs.sum(axis=1, keepdims=True)
 
     def rules(self, compact: bool = True) -> pd.DataFrame:
-        """The rules, fittest first, with `#` for "don't care": a sufficient few, or all."""
+        """The rules, with `#` for "don't care": a sufficient few, or all by fitness."""
         return rule_table(*self._chosen(compact), self.encoder_.columns, self.classes_)
 
     def describe(self) -> str:
@@ -204,7 +204,8 @@ class XCSClassifier(TableClassifier):
         self._guide = None
         if self.crossover == "guided":
             rates = self._rates(self.encoder_)
-            self._guide = Guide(self.system_, self.blockwise, *rates, self._source, self.blocks)
+            (source,) = self._source.spawn(1)
+            self._guide = Guide(self.system_, self.blockwise, *rates, source, self.blocks)
 
     def _check_blocks(self) -> None:
         if self.blocks is None:
@@ -270,21 +271,20 @@ class XCSClassifier(TableClassifier):
         """Runs of steps end at fixed step counts, so the size of a batch changes nothing."""
         self.class_counts_ += np.bincount(labels, minlength=len(self.classes_))
         system, done = self.system_, 0
-        progress = tqdm(total=steps, unit="step", unit_scale=True) if self.verbose else None
-        while done < steps:
-            run = min(
-                steps - done, MAX_RUN, self.model_interval - system.steps % self.model_interval
-            )
-            if self._guide:
-                run = min(run, self._guide.due - system.steps)
-            rows = self._source.integers(len(codes), size=run) if draw else slice(done, done + run)
-            system.learn(codes[rows], labels[rows])
-            self._do_chores()
-            done += run
-            if progress is not None:
+        with tqdm(total=steps, unit="step", unit_scale=True, disable=not self.verbose) as progress:
+            while done < steps:
+                chores = self.model_interval - system.steps % self.model_interval
+                review = self._guide.due - system.steps if self._guide else MAX_RUN
+                run = min(steps - done, MAX_RUN, chores, review)
+                rows = (
+                    self._source.integers(len(codes), size=run)
+                    if draw
+                    else np.s_[done : done + run]
+                )
+                system.learn(codes[rows], labels[rows])
+                self._do_chores()
                 progress.update(run)
-        if progress is not None:
-            progress.close()
+                done += run
 
     def _do_chores(self) -> None:
         system = self.system_

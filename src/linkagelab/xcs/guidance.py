@@ -29,6 +29,11 @@ Blocks = Sequence[Sequence[int]]
 class Guide:
     """Decides when to search, and what the operators make of the result."""
 
+    blocks: Blocks
+    due: int  # the step of the next review
+    _next_search: int
+    _best_accuracy: float
+
     def __init__(
         self,
         system: ClassifierSystem,
@@ -104,8 +109,8 @@ class Guide:
         if "covering" in self.blockwise:
             rates[:] = 0
             for block in blocks:
-                shares = [block[0] in group for group in groups] or [self.specify_rate]
-                rates[list(block)] = np.mean(shares)
+                homes = sum(block[0] in group for group in groups)
+                rates[list(block)] = homes / len(groups) if groups else self.specify_rate
         mutation_rate = self.mutation_rate
         if "mutation" in self.blockwise:
             mutation_rate *= TRUSTED_MUTATION

@@ -26,7 +26,7 @@ class Encoding(NamedTuple):
 
     position: np.ndarray  # by variable, its bit in a genome
     markers: np.ndarray  # a genome of the attributes' markers
-    flags: np.ndarray  # a genome of the markers of the binary attributes
+    flags: np.ndarray  # a genome of the markers of those whose values are sampled: binary ones
     binary_class: bool
 
 
@@ -49,13 +49,14 @@ class Model(NamedTuple):
     network: Network
 
 
-def make_encoding(layout: Layout) -> Encoding:
+def make_encoding(layout: Layout, sample_values: bool = True) -> Encoding:
+    """Without `sample_values`, a model decides only which attributes an offspring specifies."""
     markers = layout.marker[:-1]
     binary = (layout.marker - layout.start == 2) & (layout.start // 64 == layout.marker // 64)
     return Encoding(
         position=np.stack([layout.marker - 1, layout.marker], axis=1).ravel()[:-1],
         markers=genome_of(layout, markers),
-        flags=genome_of(layout, markers[binary[:-1]]),
+        flags=genome_of(layout, markers[binary[:-1] & sample_values]),
         binary_class=bool(layout.marker[-1] - layout.start[-1] == 2),
     )
 

@@ -1,5 +1,6 @@
 """The population for readers: compacted, and in the user's own names and values."""
 
+import heapq
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from linkagelab.data.columns import Column
 from linkagelab.kernels.bits import pack, unpack
 from linkagelab.xcs.settings import REWARD
 
+PRECISION_POWER = 20
 DONT_CARE = "#"
 NUMBERS = ("prediction", "error", "fitness", "numerosity", "experience")
 
@@ -16,40 +18,57 @@ NUMBERS = ("prediction", "error", "fitness", "numerosity", "experience")
 def compact(
     genes: np.ndarray, rules: np.ndarray, codes: np.ndarray, labels: np.ndarray, experience: int
 ) -> np.ndarray:
-    """The indices of a few rules that classify these examples, the fittest first.
+    """The indices of a few rules that classify these examples, the most useful first.
 
-    Experienced rules that expect a reward are taken by fitness, each if it is right more often
-    than wrong on the examples still uncovered. Then those that the rest make redundant go.
+    Among the experienced rules that expect a reward, a greedy cover takes the one that gets most
+    uncovered examples right, with a steep discount for its errors. Then redundant ones go.
     """
     trusted = np.flatnonzero(
         (rules["experience"] > experience) & (rules["prediction"] > REWARD / 2)
     )
-    has_class = {label: pack(labels == label) for label in np.unique(genes[:, -1, 0])}
-    everyone = pack(np.ones(len(codes), bool))
-    accepting: dict[tuple[int, int, int], np.ndarray] = {}
-    uncovered, right = everyone, {}
-    for rule in trusted[np.argsort(-rules["fitness"][trusted], kind="stable")]:
-        matched = everyone
-        for field in np.flatnonzero(genes[rule, :-1, 0] >= 0):
-            low, high = genes[rule, field]
-            if (field, low, high) not in accepting:
-                cells = codes[:, field]
-                accepting[field, low, high] = pack((low <= cells) & (cells <= high))
-            matched = matched & accepting[field, low, high]
-        hits = matched & has_class[genes[rule, -1, 0]]
-        if 2 * _count(hits & uncovered) > _count(matched & uncovered):
-            right[rule] = hits
-            uncovered = uncovered & ~matched
-    covers = {rule: unpack(hits) for rule, hits in right.items()}
-    copies = sum(covers.values(), np.zeros(64 * len(everyone), int))
-    for rule in sorted(covers, key=lambda rule: rules["numerosity"][rule]):
-        if (copies[covers[rule]] > 1).all():
-            copies -= covers.pop(rule)
-    return np.fromiter(covers, int)
+    matched = _accepted(genes[trusted, :-1], codes)
+    right = matched & _accepted(genes[trusted, -1:], labels[:, None])
+    hits = _count(right)
+    weight = (hits / _count(matched).clip(1)) ** PRECISION_POWER
+    ties = zip(
+        (-weight * hits).tolist(),
+        (-hits).tolist(),
+        (-rules["fitness"][trusted]).tolist(),
+        strict=True,
+    )
+    queue: list[tuple[Any, ...]] = sorted((*key, rule) for rule, key in enumerate(ties))
+    uncovered, chosen = pack(np.ones(len(codes), bool)), {}
+    while queue:  # gains only fall, so a rule whose gain is unchanged is still the best
+        promised, *rest, rule = heapq.heappop(queue)
+        gain = weight[rule] * _count(right[rule] & uncovered)
+        if gain >= -promised and 2 * _count(right[rule] & uncovered) > _count(
+            matched[rule] & uncovered
+        ):
+            chosen[rule] = unpack(right[rule])
+            uncovered &= ~matched[rule]
+        elif 0 < gain < -promised:
+            heapq.heappush(queue, (-gain, *rest, rule))
+    copies = sum(chosen.values(), np.zeros(64 * len(uncovered), int))
+    for rule in sorted(chosen, key=lambda rule: rules["fitness"][trusted[rule]]):
+        if (copies[chosen[rule]] > 1).all():
+            copies -= chosen.pop(rule)
+    return trusted[list(chosen)]
 
 
-def _count(bitset: np.ndarray) -> int:
-    return int(np.bitwise_count(bitset).sum())
+def _accepted(genes: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each rule, the bitset of the examples that all these genes accept."""
+    accepted = np.tile(pack(np.ones(len(codes), bool)), (len(genes), 1))
+    for field, cells in enumerate(codes.T):
+        specified = genes[:, field, 0] >= 0
+        intervals, which = np.unique(genes[specified, field], axis=0, return_inverse=True)
+        accepted[specified] &= pack((intervals[:, :1] <= cells) & (cells <= intervals[:, 1:]))[
+            which
+        ]
+    return accepted
+
+
+def _count(bitsets: np.ndarray) -> Any:
+    return np.bitwise_count(bitsets).sum(axis=-1, dtype=int)
 
 
 def rule_table(

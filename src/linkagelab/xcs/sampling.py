@@ -26,7 +26,7 @@ class Sampler(NamedTuple):
     encoded: np.ndarray  # the two parents, which become the offspring; then the local rules
     bytes: np.ndarray  # by byte of a genome, that byte of each lane's rule
     lanes: np.ndarray  # by variable, and a last one that stays 0
-    index: np.ndarray  # by variable, the values of its parents
+    indices: np.ndarray  # by variable, the values of its parents
     counts: np.ndarray  # by leaf: local rules in the low half, those with a 1 in the high
     probability: np.ndarray  # by leaf
 
@@ -37,7 +37,7 @@ def make_sampler(model: Model, local_sample: int) -> Sampler:
         encoded=np.zeros((2 + local_sample, len(model.encoding.markers)), np.uint64),
         bytes=np.zeros(8 * len(model.encoding.markers), np.uint64),
         lanes=np.zeros(variables + 1, np.uint64),
-        index=np.zeros(variables, np.uint64),
+        indices=np.zeros(variables, np.uint64),
         counts=np.zeros(len(model.network.probability), np.uint64),
         probability=model.network.probability.copy(),
     )
@@ -84,7 +84,9 @@ def _load(position: np.ndarray, encoded: np.ndarray, sampler: Sampler) -> None:
                 sampler.bytes[np.uint64(8 * word + byte)] |= value << np.uint64(8 * lane)
     for variable in range(len(position)):
         place = np.uint64(position[variable])
-        sampler.lanes[variable] = sampler.bytes[place >> np.uint64(3)] >> (place & np.uint64(7)) & _ONES
+        sampler.lanes[variable] = (
+            sampler.bytes[place >> np.uint64(3)] >> (place & np.uint64(7)) & _ONES
+        )
 
 
 @inline
@@ -121,15 +123,15 @@ def _localise(network: Network, position: np.ndarray, sampler: Sampler) -> None:
         rules = sampler.encoded[first : first + 8]
         _load(position, rules, sampler)
         for i in range(len(roots)):
-            ones = np.uint64(popcount(sampler.lanes[roots[i]]))
-            sampler.counts[network.leaf_of[roots[i], 0]] += np.uint64(len(rules)) | ones << _HIGH
+            high = np.uint64(popcount(sampler.lanes[roots[i]])) << _HIGH
+            sampler.counts[network.leaf_of[roots[i], 0]] += np.uint64(len(rules)) | high
         for i in range(len(others)):
-            sampler.index[i] = _indices(network, sampler.lanes, others[i])
+            sampler.indices[i] = _indices(network, sampler.lanes, others[i])
         for lane in range(len(rules)):
             shift = np.uint64(8 * lane)
             for i in range(len(others)):
                 variable = others[i]
-                leaf = network.leaf_of[variable, sampler.index[i] >> shift & _BYTE]
+                leaf = network.leaf_of[variable, sampler.indices[i] >> shift & _BYTE]
                 sampler.counts[leaf] += ONE | (sampler.lanes[variable] >> shift & ONE) << _HIGH
     for leaf in range(len(sampler.counts)):
         reached = np.float32(np.int32(sampler.counts[leaf] & np.uint64(2**31 - 1)))
@@ -166,7 +168,7 @@ def _likelihood(
 @inline
 def _walk(network: Network, sampler: Sampler, steps: int, rng: np.ndarray) -> None:
     """MCMC in the first lane: flip a random bit with probability after / (before + after)."""
-    index = sampler.index
+    index = sampler.indices
     for variable in range(len(index)):
         index[variable] = _indices(network, sampler.lanes, variable) & _BYTE
     for _ in range(steps):
@@ -196,8 +198,8 @@ def decode(
 ) -> None:
     """Turn a parent's genome into the offspring that `bits` encode.
 
-    A binary attribute takes the sampled symbol. Any other takes only the sampled marker: where
-    that specifies what the parent does not, the value comes from the input.
+    An attribute in `encoding.flags` takes the sampled symbol. Any other takes only the sampled
+    marker: where that specifies what the parent does not, the value comes from the input.
     """
     for word in range(len(bits)):
         flags = encoding.flags[word]
@@ -209,9 +211,9 @@ def decode(
         changed = (bits[word] ^ genome[word]) & encoding.markers[word]
         while changed:
             position = 64 * word + lowest_bit(changed)
-            field = np.int64(layout.field_of[position])
+            field = int(layout.field_of[position])
             if has_bit(bits, position):
-                adopt_input(layout, genome, field, np.int64(codes[field]), rng)
+                adopt_input(layout, genome, field, int(codes[field]), rng)
             else:
                 generalise(layout, genome, field)
             changed &= changed - ONE

@@ -106,7 +106,7 @@ class ClassifierSystem:
 
     def remodel(self, method: str, slots: np.ndarray, local_sample: int) -> None:
         """From now on, breed by an ECGA or BOA model of these rules, if there are any."""
-        encoding = self._breeder.model.encoding
+        encoding = make_encoding(self.layout, sample_values=local_sample > 0)
         if not len(slots):
             return
         sample = encoded_sample(self.population, slots, encoding, self.rng)

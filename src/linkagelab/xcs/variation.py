@@ -90,7 +90,7 @@ def covering_genome(
     seed = random_word(rng)
     for field in range(len(codes)):
         if _block_draw(seed, operators.covering[field]) < operators.specify_rate[field]:
-            adopt_input(layout, genome, field, np.int64(codes[field]), rng)
+            adopt_input(layout, genome, field, int(codes[field]), rng)
         else:
             generalise(layout, genome, field)
     specify(layout, genome, len(codes), action, action)
@@ -175,7 +175,7 @@ def _toggle_block(
         if complete:
             generalise(layout, genome, fields[i])
         elif not is_specified(layout, genome, fields[i]):
-            adopt_input(layout, genome, fields[i], np.int64(codes[fields[i]]), rng)
+            adopt_input(layout, genome, fields[i], int(codes[fields[i]]), rng)
 
 
 @inline
@@ -187,8 +187,8 @@ def _mutate_field(
     is_action = field == len(codes)
     bins = layout.ordered[field]
     if not is_specified(layout, genome, field):
-        code = below(rng, values) if free and not bins else np.int64(codes[field])
-        adopt_input(layout, genome, field, int(code), rng)
+        code = below(rng, values) if free and not bins else int(codes[field])
+        adopt_input(layout, genome, field, code, rng)
     elif not is_action and (not (free or bins) or uniform(rng) < 0.5):
         generalise(layout, genome, field)
     elif values > 1:

@@ -1,0 +1,49 @@
+import numpy as np
+
+from linkagelab import XCSClassifier
+from linkagelab.problems.hierarchical import Problem
+from linkagelab.problems.spec import ProblemSpec
+
+
+def parity_multiplexer(shuffle_seed):
+    settings = {"low": "parity", "block_size": 3, "high": "multiplexer", "blocks": 6}
+    return Problem(ProblemSpec(**settings, coding="shuffled", shuffle_seed=shuffle_seed))
+
+
+def learn(model, problem, steps, seed=0):
+    rng = np.random.default_rng(seed)
+    model.partial_fit(*problem.sample(steps, rng))
+    return model.score(*problem.sample(2000, rng))
+
+
+def as_sets(blocks):
+    return {frozenset(block) for block in blocks}
+
+
+def test_finds_the_blocks_and_outruns_informed_crossover():
+    problem = parity_multiplexer(0)
+    guided = XCSClassifier(crossover="guided", random_state=0)
+    informed = XCSClassifier(crossover="informed", blocks=problem.blocks, random_state=0)
+    assert learn(guided, problem, 150_000) >= 0.99 > learn(informed, problem, 150_000)
+    assert as_sets(guided.blocks_) == as_sets(problem.blocks)
+
+
+def test_recovers_when_the_blocks_change():
+    old, new = parity_multiplexer(0), parity_multiplexer(1)
+    for steps_before in (5_000, 150_000):  # before and after it has learned anything
+        model = XCSClassifier(crossover="guided", random_state=0)
+        learn(model, old, steps_before)
+        assert as_sets(model.blocks_) == as_sets(old.blocks)
+        assert learn(model, new, 300_000, seed=1) >= 0.99
+        assert as_sets(model.blocks_) == as_sets(new.blocks)
+
+
+def test_without_blocks_it_is_uniform_crossover():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(2, size=(400, 12)), rng.integers(2, size=400)
+    guided, uniform = (
+        XCSClassifier(1000, steps=50_000, crossover=crossover, random_state=0).fit(X, y)
+        for crossover in ("guided", "uniform")
+    )
+    assert guided.blocks_ == []
+    assert guided.rules(compact=False).equals(uniform.rules(compact=False))
