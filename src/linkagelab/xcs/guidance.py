@@ -20,7 +20,7 @@ GROWTH = 3  # of the sample, the effort and the wait, after a search that leaves
 LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
 REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
 SOLVED, COLLAPSE = 0.99, 0.2
-TRUSTED_MUTATION = 0.1
+TRUSTED_ROWS, TRUSTED_MUTATION = 250, 0.1
 NEVER = 2**62
 
 Blocks = Sequence[Sequence[int]]
@@ -83,9 +83,9 @@ class Guide:
         linkage = find_linkage(
             codes, encoder.sizes, labels, self.source, numeric=numeric, effort=self._effort
         )
-        # A search costs about one step's time for each cell: learn for as long before the next.
-        self._wait = max(GROWTH * self._wait, codes.size, LEAST_WAIT)
-        if linkage.exact and linkage.blocks:
+        # A search costs about one step's time for each cell and pair of classes: learn for as long.
+        self._wait = max(GROWTH * self._wait, codes.size * system.n_actions // 2, LEAST_WAIT)
+        if linkage.exact and linkage.blocks and len(labels) >= TRUSTED_ROWS:
             self._wait = max(self._wait, SETTLED_WAIT)
             self._trust(system, linkage.blocks, linkage.groups)
         else:
