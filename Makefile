@@ -28,7 +28,7 @@ test: setup
 	$(BIN)/pytest -n 2
 
 test-system: setup
-	$(BIN)/pytest -m system -n 2 --dist worksteal --durations=10
+	$(BIN)/pytest -m system --durations=10
 
 bench: .venv/peers
 	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)")

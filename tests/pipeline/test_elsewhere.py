@@ -54,12 +54,6 @@ def quick(tmp_path_factory, make_study):
     return study.tables(QUICK["reports_dir"])
 
 
-@pytest.fixture
-def study(tmp_path, make_study):
-    """In a folder without a space, which Snakemake's Slurm plugin cannot enter."""
-    return make_study(tmp_path / "study")
-
-
 @pytest.fixture(scope="module")
 def checkout(tmp_path_factory):
     """A repository of the files as they are now, committed or not."""
@@ -76,21 +70,21 @@ def checkout(tmp_path_factory):
 
 
 @needs_slurm
-def test_slurm_without_accounting_gives_the_quick_configs_tables(study, quick):
-    study.config = QUICK
-    with cluster(study) as inside:
-        output = study.run(*SLURM, before=inside)
+def test_slurm_without_accounting_gives_the_quick_configs_tables(fresh, quick):
+    fresh.config = QUICK
+    with cluster(fresh) as inside:
+        output = fresh.run(*SLURM, before=inside)
         states = call(
-            *inside, "squeue", "-h", "-t", "all", "-o", "%T", env=study.environment
+            *inside, "squeue", "-h", "-t", "all", "-o", "%T", env=fresh.environment
         ).split()
-    assert study.tables(QUICK["reports_dir"]) == quick
+    assert fresh.tables(QUICK["reports_dir"]) == quick
     assert set(states) == {"COMPLETED"}
     assert len(states) < len(re.findall(r"Job \d+: train", output))  # short jobs were grouped
 
 
 @needs_slurm
-def test_slurm_with_accounting_retries_a_job_with_more_resources(study, reference):
-    (study.folder / "flaky.py").write_text(
+def test_slurm_with_accounting_retries_a_job_with_more_resources(fresh, reference):
+    (fresh.folder / "flaky.py").write_text(
         "import os\n"
         "from sklearn.dummy import DummyClassifier\n"
         "class Flaky(DummyClassifier):\n"
@@ -100,22 +94,22 @@ def test_slurm_with_accounting_retries_a_job_with_more_resources(study, referenc
         "            raise MemoryError\n"
         "        return super().fit(X, y)\n"
     )
-    study.config["learners"]["flaky"] = {"type": "flaky.Flaky"}
-    study.config["experiments"]["curve"]["learners"] = ["flaky"]
-    study.config["run"] = ["curve"]
-    with cluster(study, "--accounting") as inside:
-        study.train(*SLURM, "--slurm-status-command", "sacct", before=inside)
-        jobs = call(*inside, "sacct", "-XnP", "-o", "State,TimelimitRaw", env=study.environment)
+    fresh.config["learners"]["flaky"] = {"type": "flaky.Flaky"}
+    fresh.config["experiments"]["curve"]["learners"] = ["flaky"]
+    fresh.config["run"] = ["curve"]
+    with cluster(fresh, "--accounting") as inside:
+        fresh.train(*SLURM, "--slurm-status-command", "sacct", before=inside)
+        jobs = call(*inside, "sacct", "-XnP", "-o", "State,TimelimitRaw", env=fresh.environment)
     (failed, first), (completed, second) = (job.split("|") for job in jobs.split())
     assert (failed, completed) == ("FAILED", "COMPLETED")
     assert int(second) == 2 * int(first)
 
 
-def test_a_cpu_without_vector_instructions_gives_the_same_tables(study, quick):
-    study.config = QUICK
-    study.environment["NUMBA_CPU_NAME"] = "generic"
-    study.run()
-    assert study.tables(QUICK["reports_dir"]) == quick
+def test_a_cpu_without_vector_instructions_gives_the_same_tables(fresh, quick):
+    fresh.config = QUICK
+    fresh.environment["NUMBA_CPU_NAME"] = "generic"
+    fresh.run()
+    assert fresh.tables(QUICK["reports_dir"]) == quick
 
 
 def test_snakemakes_own_report_holds_the_figures(built):
@@ -169,10 +163,10 @@ def test_the_conda_environment_runs_the_quick_config(checkout, tmp_path, make_st
     }
 
 
-def test_the_tutorial_finds_what_it_promises(study):
-    study.config = yaml.safe_load((ROOT / "examples/greenhouse.yaml").read_text())
-    study.run(cores=8)
-    tables = study.folder / study.config["reports_dir"] / "tables"
+def test_the_tutorial_finds_what_it_promises(fresh):
+    fresh.config = yaml.safe_load((ROOT / "examples/greenhouse.yaml").read_text())
+    fresh.run(cores=8)
+    tables = fresh.folder / fresh.config["reports_dir"] / "tables"
     error = pd.read_csv(tables / "greenhouse.csv", index_col="learner")["error_mean"]
     assert max(error["linkage"], error["c45"]) < 8 < 35 < error["logistic"]
     assert "[soil, watering, temperature]" in (tables / "greenhouse--groups.csv").read_text()
