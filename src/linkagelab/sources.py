@@ -17,7 +17,7 @@ def source_files(*modules: str) -> list[Path]:
         path = pending.pop()
         if path not in found:
             found.add(path)
-            pending += _imported_files(path)
+            pending += imported_files(path)
     return sorted(found)
 
 
@@ -38,7 +38,7 @@ def _file_of(module: str) -> Path | None:
 
 
 @cache
-def _imported_files(path: Path) -> list[Path]:
+def imported_files(path: Path) -> list[Path]:
     names = []
     statements = list(ast.parse(path.read_bytes()).body)
     for node in statements:
