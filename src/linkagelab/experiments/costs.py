@@ -14,7 +14,8 @@ from linkagelab.experiments.config import (
 from linkagelab.problems.spec import ProblemSpec
 
 BASE_MB = 400  # Python with Numba, pandas and scikit-learn, compiling included
-BYTES_A_CELL = 60  # a table, a fold's copy of it, and the learner's codes
+BYTES_A_CELL = 40  # a table, a fold's copy of it, and the learner's codes
+BYTES_A_RULE = 3_000  # at the peak, which is compacting the rules for the report
 STEP_SECONDS = 3e-6  # XCS with 20,000 rules on 20 bits
 CELL_SECONDS = 5e-7  # one fit
 REFITS = 50  # of a learner without partial_fit, along a learning curve
@@ -75,7 +76,7 @@ def run_cost(
     columns = getattr(problem, "n_bits", ASSUMED_COLUMNS)
     step = STEP_SECONDS * max(rules / 20_000, 0.3) * max(columns / 20, 1)
     step *= 1 + _number(learner, "mcmc_steps", 0) / 50
-    return Cost(steps * step * fits, table.megabytes + rules * (200 + 20 * columns) / 1e6)
+    return Cost(steps * step * fits, table.megabytes + rules * (BYTES_A_RULE + 20 * columns) / 1e6)
 
 
 def report_cost(checkpoints: int, experiments: int) -> Cost:
