@@ -13,7 +13,7 @@ from scipy.stats import chisquare
 
 from linkagelab import XCSClassifier
 from linkagelab.kernels.bits import unpack
-from linkagelab.kernels.random import geometric, uniform
+from linkagelab.kernels.random import geometric, geometric_scale, kernel_state, uniform
 from linkagelab.xcs.conditions import genome_of
 from linkagelab.xcs.deletion import choose_victim
 from linkagelab.xcs.matching import form_action_set, make_sets, match
@@ -138,10 +138,13 @@ def test_deletions_are_distributed_as_on_a_plain_roulette_wheel():
 
 
 def test_geometric_draws_invert_the_distribution():
-    ours, reference = np.array([7], np.uint64), np.array([7], np.uint64)
+    ours, reference = (kernel_state(np.random.default_rng(7)) for _ in range(2))
+    geometric(ours, 1.0)  # each call prepares the next
     for _ in range(5000):
         failures = int(math.log(1 - uniform(reference)) / math.log(0.99))
-        assert geometric(ours, math.log(0.99)) == failures
+        assert geometric(ours, geometric_scale(0.01)) == failures
+    assert geometric(ours, geometric_scale(1)) == 0
+    assert geometric(ours, geometric_scale(0)) == 2**40
 
 
 def bit_system(columns):

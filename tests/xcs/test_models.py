@@ -5,12 +5,13 @@ import pytest
 
 from linkagelab import XCSClassifier
 from linkagelab.kernels.bits import pack, unpack
+from linkagelab.kernels.random import kernel_state
 from linkagelab.xcs import boa, ecga
 from linkagelab.xcs.model import Encoding, Model, encoded_sample, make_encoding, make_network
 from linkagelab.xcs.population import living
 from linkagelab.xcs.sampling import copy_groups, make_sampler, sample_network
 
-RNG = np.array([1], np.uint64)
+RNG = kernel_state(np.random.default_rng(1))
 
 
 def columns(rows):

@@ -1,4 +1,4 @@
-"""Seeding, and a SplitMix64 generator for kernels whose whole state is one array element."""
+"""Seeding, and a SplitMix64 generator for kernels with its state in a small array."""
 
 import math
 
@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 from linkagelab.kernels.jit import inline
 
 RandomState = int | np.random.RandomState | None
+_TINY = 1e-20  # an exponential of 0 would succeed even with probability 0
 _BITS_OF_SQRT_HALF = np.sqrt(0.5).view(np.int64)
 
 
@@ -19,8 +20,9 @@ def generator(random_state: RandomState) -> np.random.Generator:
 
 
 def kernel_state(source: np.random.Generator) -> np.ndarray:
-    """A state for the functions below."""
-    return source.integers(2**64, size=1, dtype=np.uint64)
+    """A state for the functions below: the counter, and the bits of a spare exponential draw."""
+    counter = source.integers(2**64, dtype=np.uint64)
+    return np.array([counter, np.float64(source.standard_exponential()).view(np.uint64)])
 
 
 @inline
@@ -49,17 +51,22 @@ def below(rng: np.ndarray, limit: int) -> int:
     return int(np.int64(((random_word(rng) >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)))
 
 
-def log_complement(probability: float) -> float:
+def geometric_scale(probability: float) -> float:
     """What `geometric` takes, for this probability of success."""
-    return math.log1p(-probability) if probability < 1 else -math.inf
+    if probability in (0, 1):
+        return 0.0 if probability else 1e300
+    return -1 / math.log1p(-probability)
 
 
 @inline
-def geometric(rng: np.ndarray, log_failure: float) -> int:
-    """The failures before the first success, given the logarithm of a failure's probability."""
-    if log_failure == 0.0:
-        return 1 << 40
-    return int(min(_log(1.0 - uniform(rng)) / log_failure, 2.0**40))
+def geometric(rng: np.ndarray, scale: float) -> int:
+    """The failures before the first success.
+
+    Callers branch on the result, so each call prepares the next one's logarithm.
+    """
+    exponential = np.uint64(rng[1]).view(np.float64)
+    rng[1] = np.float64(_TINY - _log(1.0 - uniform(rng))).view(np.uint64)
+    return int(min(exponential * scale, 2.0**40))
 
 
 @inline

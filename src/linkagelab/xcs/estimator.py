@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from linkagelab.data.classifier import TableClassifier, encode_labels
 from linkagelab.data.encoding import Encoder
-from linkagelab.kernels.random import generator, log_complement
+from linkagelab.kernels.random import generator, geometric_scale
 from linkagelab.xcs import settings as kinds
 from linkagelab.xcs.conditions import make_layout
 from linkagelab.xcs.guidance import Guide
@@ -104,7 +104,8 @@ class XCSClassifier(TableClassifier):
         table, labels = self._start_fit(X, y, self.max_bins)
         codes = self.encoder_.codes(table)
         self._start()
-        steps = self.steps or min(max(100 * len(labels) * len(self.classes_), 10_000), 500_000)
+        trials = len(labels) * len(self.classes_)
+        steps = self.steps or max(10_000, min(100 * trials, 500_000), 2 * trials)
         self._learn(codes, labels, steps, draw=True)
         return self
 
@@ -262,7 +263,7 @@ class XCSClassifier(TableClassifier):
             deletion_threshold=int(self.deletion_threshold),
             deletion_fraction=np.float32(self.deletion_fraction),
             subsumption_threshold=int(self.subsumption_threshold),
-            log_sits_out=log_complement(self.tournament_share),
+            rank_scale=geometric_scale(self.tournament_share),
             free_mutation=self.mutation == "free",
             mcmc_steps=int(self.mcmc_steps),
         )

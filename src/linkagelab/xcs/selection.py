@@ -36,7 +36,7 @@ def hold_tournaments(
         sets.merit[i] = np.int64(order) << 32 | np.int64(slot)
     ranked = 0
     for tournament in range(len(winners)):
-        rank = geometric(rng, settings.log_sits_out)
+        rank = geometric(rng, settings.rank_scale)
         if rank >= numerosity:  # nobody took part, so the tournament starts over
             rank %= numerosity
         place = 0

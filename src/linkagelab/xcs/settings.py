@@ -21,6 +21,6 @@ class Settings(NamedTuple):
     deletion_threshold: int  # theta_del
     deletion_fraction: np.float32  # delta
     subsumption_threshold: int  # theta_sub
-    log_sits_out: float  # log(1 - tau): a micro-classifier misses a tournament
+    rank_scale: float  # the geometric scale of tau
     free_mutation: bool
     mcmc_steps: int

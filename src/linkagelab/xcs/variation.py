@@ -10,7 +10,7 @@ from linkagelab.kernels.jit import inline
 from linkagelab.kernels.random import (
     below,
     geometric,
-    log_complement,
+    geometric_scale,
     random_word,
     scramble,
     uniform,
@@ -29,8 +29,8 @@ class Operators(NamedTuple):
     crossover: np.ndarray  # by attribute, its block
     mutation: np.ndarray  # the attributes of the blocks that mutate, block after block
     mutation_edges: np.ndarray  # where each of those blocks starts, and the last ends
-    log_block_unmutated: float  # log(1 - the block mutation rate)
-    log_unmutated: float  # log(1 - mu)
+    block_gap: float  # the geometric scale of the block mutation rate
+    field_gap: float  # and that of mu
 
 
 def make_operators(
@@ -51,8 +51,8 @@ def make_operators(
         crossover=owner if "crossover" in blockwise else alone,
         mutation=np.array([field for block in mutating for field in block], np.int64),
         mutation_edges=np.cumsum([0, *map(len, mutating)]),
-        log_block_unmutated=log_complement(BLOCK_MUTATIONS / max(len(mutating), 6)),
-        log_unmutated=log_complement(mutation_rate),
+        block_gap=geometric_scale(BLOCK_MUTATIONS / max(len(mutating), 6)),
+        field_gap=geometric_scale(mutation_rate),
     )
 
 
@@ -141,18 +141,18 @@ def mutate(
 ) -> None:
     """Mutate the blocks, then the fields, of both offspring, skipping to each one that changes."""
     n_blocks = len(operators.mutation_edges) - 1
-    place = geometric(rng, operators.log_block_unmutated) if n_blocks else 0
+    place = geometric(rng, operators.block_gap) if n_blocks else 0
     while place < 2 * n_blocks:
         child = int(place >= n_blocks)
         _toggle_block(layout, operators, place - child * n_blocks, codes, offspring[child], rng)
-        place += 1 + geometric(rng, operators.log_block_unmutated)
+        place += 1 + geometric(rng, operators.block_gap)
     fields = len(layout.start)
-    place = geometric(rng, operators.log_unmutated)
+    place = geometric(rng, operators.field_gap)
     while place < 2 * fields:
         child = int(place >= fields)
         field = place - child * fields
         _mutate_field(layout, offspring[child], field, codes, settings.free_mutation, rng)
-        place += 1 + geometric(rng, operators.log_unmutated)
+        place += 1 + geometric(rng, operators.field_gap)
 
 
 @inline
