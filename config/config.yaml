@@ -23,13 +23,15 @@ problems:
     {low: parity, block_size: 3, high: multiplexer, blocks: 6, coding: shuffled}
   padded-parity3-mux6: {<<: *shuffled, irrelevant: 30}
   parity4-mux6: {<<: *shuffled, block_size: 4}
-  parity3-count5: {<<: *shuffled, high: count-ones, blocks: 5}
+  parity3-count3: {<<: *shuffled, high: count-ones, blocks: 3, irrelevant: 6}
   mixed-mux6: {<<: *shuffled, block_size: [[2, 4, 3, 2, 4, 3]]}
+  parity3-mux11: {<<: *shuffled, blocks: 11}
   by-block-size: {<<: *shuffled, block_size: [2, 3, 4]}
   by-block-count: {<<: *shuffled, block_size: 2, blocks: [3, 6, 11]}
   by-irrelevant-bits: {<<: *shuffled, irrelevant: [0, 10, 30]}
   mux20: {high: multiplexer, blocks: 20, coding: shuffled}
   mux37: {high: multiplexer, blocks: 37, coding: shuffled}
+  mux70: {high: multiplexer, blocks: 70, coding: shuffled}
 
 learners:
   # The XCS study
@@ -73,6 +75,11 @@ learners:
   given-blocks: &given {<<: *guided, blocks: true}
   given-no-covering: {<<: *given, blockwise: [[crossover, mutation]]}
   given-no-mutation: {<<: *given, blockwise: [[covering, crossover]]}
+  guided-100k: &larger {<<: *guided, population_size: 100000}
+  informed-100k: {<<: *larger, crossover: informed}
+  ecga-10-100k: {<<: *larger, crossover: ecga}
+  boa-10-0-100k: {<<: *larger, crossover: boa}
+  guided-200k: {<<: *guided, population_size: 200000}
   default-guided: {type: xcs, crossover: guided}
   default-uniform: {type: xcs, crossover: uniform}
 
@@ -130,6 +137,13 @@ experiments:
     learners: [guided, informed, ecga-10, boa-10-0]
     runs: 10
     steps: 600000
+  guided-discovery:
+    protocol: learning-curve
+    part: extensions
+    problems: [shuffled-parity3-mux6, padded-parity3-mux6]
+    learners: [guided]
+    steps: 20000
+    test_every: 1000
   guided-ablation: &race
     protocol: learning-curve
     part: extensions
@@ -139,16 +153,30 @@ experiments:
     steps: 600000
     stop_when_solved: true
   guided-irrelevant: {<<: *race, problems: [padded-parity3-mux6], learners: [guided]}
-  guided-block-size: {<<: *race, problems: [by-block-size], learners: [guided], runs: 3}
-  guided-block-count: {<<: *race, problems: [by-block-count], learners: [guided], runs: 3}
-  guided-irrelevant-bits: {<<: *race, problems: [by-irrelevant-bits], learners: [guided], runs: 3}
+  guided-block-size:
+    {<<: *race, problems: [by-block-size], learners: [guided-100k], runs: 3, steps: 1200000}
+  guided-block-count: {<<: *race, problems: [by-block-count], learners: [guided, informed]}
+  guided-irrelevant-bits: {<<: *race, problems: [by-irrelevant-bits], learners: [guided]}
   guided-other-problems:
     <<: *race
-    problems: [parity4-mux6, parity3-count5, mixed-mux6]
+    problems: [parity3-count3, mixed-mux6]
     learners: [guided, informed, ecga-10, boa-10-0]
+  guided-4-parity:
+    <<: *race
+    problems: [parity4-mux6]
+    learners: [guided-100k, informed-100k, ecga-10-100k, boa-10-0-100k]
     runs: 3
+    steps: 1200000
   guided-multiplexers:
     <<: *race
     problems: [mux20, mux37]
     learners: [default-guided, default-uniform]
+    test_every: 2000
+  guided-70-bits: {<<: *race, problems: [mux70], learners: [default-guided]}
+  guided-33-bits:
+    <<: *race
+    problems: [parity3-mux11]
+    learners: [guided-200k]
     runs: 3
+    steps: 2000000
+    test_every: 50000

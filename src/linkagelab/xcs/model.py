@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.kernels.bits import ONE, bit, pack, unpack
+from linkagelab.kernels.bits import ONE, bit, pack
 from linkagelab.kernels.jit import inline, routine
 from linkagelab.kernels.random import random_word
 from linkagelab.xcs.conditions import Layout, genome_of, has_bit
@@ -76,7 +76,10 @@ def encoded_sample(
 
 def columns_of(sample: np.ndarray, encoding: Encoding) -> np.ndarray:
     """For each variable, a bitset over the sample's rules; last, the bitset of all of them."""
-    return pack(np.vstack([unpack(sample).T[encoding.position], np.ones(len(sample), bool)]))
+    by_byte = np.ascontiguousarray(sample.view(np.uint8).T)
+    masks = (1 << (encoding.position & 7)).astype(np.uint8)
+    variables = by_byte[encoding.position >> 3] & masks[:, None]
+    return np.vstack([pack(variables), pack(np.ones(len(sample), bool))])
 
 
 def make_network(

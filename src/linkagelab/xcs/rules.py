@@ -10,7 +10,7 @@ from linkagelab.data.columns import Column
 from linkagelab.kernels.bits import pack, unpack
 from linkagelab.xcs.settings import REWARD
 
-PRECISION_POWER = 20
+MAX_CANDIDATES, PRECISION_POWER = 20_000, 20
 DONT_CARE = "#"
 NUMBERS = ("prediction", "error", "fitness", "numerosity", "experience")
 
@@ -26,6 +26,7 @@ def compact(
     trusted = np.flatnonzero(
         (rules["experience"] > experience) & (rules["prediction"] > REWARD / 2)
     )
+    trusted = trusted[np.argsort(-rules["fitness"][trusted], kind="stable")[:MAX_CANDIDATES]]
     matched = _accepted(genes[trusted, :-1], codes)
     right = matched & _accepted(genes[trusted, -1:], labels[:, None])
     hits = _count(right)
