@@ -19,7 +19,10 @@ from linkagelab.baselines.tree import (
     probabilities,
 )
 from linkagelab.data.classifier import TableClassifier
-from linkagelab.data.encoding import Encoder, Table
+from linkagelab.data.encoding import Encoder
+from linkagelab.data.table import as_table
+
+_RANKED_VALUES = 32  # up to here the encoder ranks numbers; its bins for more go unused
 
 
 class C45Classifier(TableClassifier):
@@ -38,7 +41,7 @@ class C45Classifier(TableClassifier):
         self.min_leaf = min_leaf
 
     def fit(self, X: Any, y: Any) -> Self:
-        table, labels = self._start_fit(X, y, max_bins=2)  # the bins go unused: cuts are exact
+        table, labels = self._start_fit(X, y, max_bins=_RANKED_VALUES)
         sample = training_sample(self.encoder_, table, labels)
         self.tree_ = build_tree(sample, float(self.min_leaf), float(self.confidence))
         attributes, cuts = self.tree_.nodes[:, ATTRIBUTE], self.tree_.nodes[:, CUT]
@@ -93,15 +96,19 @@ class C45Classifier(TableClassifier):
         return f"{label} ({'/'.join(f'{round(weight, 2):.12g}' for weight in shown)})"
 
 
-def training_sample(encoder: Encoder, table: Table, labels: np.ndarray) -> Sample:
-    sizes = encoder.sizes.copy()
+def training_sample(encoder: Encoder, X: Any, labels: np.ndarray) -> Sample:
+    table, sizes = as_table(X), encoder.sizes.copy()
     codes = encoder.codes(table).T.astype(np.int32, order="C")
-    codes[codes == sizes[:, None]] = MISSING
+    for j, column in enumerate(encoder.columns):
+        if column.has_missing:
+            codes[j, codes[j] == column.size] = MISSING
     numeric = np.array([column.numeric for column in encoder.columns])
     numbers = [np.empty(0)]
-    for j in np.flatnonzero(numeric):
-        cells = table[:, j] if isinstance(table, np.ndarray) else table.iloc[:, j]
-        values = encoder.columns[j].numbers(cells)
+    for j in np.flatnonzero(numeric).tolist():
+        if levels := encoder.columns[j].levels:
+            numbers.append(np.array(levels, float))
+            continue
+        values = encoder.columns[j].numbers(table.entries(j))
         known = ~np.isnan(values)
         distinct, codes[j, known] = np.unique(values[known], return_inverse=True)
         numbers.append(distinct)

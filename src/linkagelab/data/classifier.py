@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils import Tags, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linkagelab.data.columns import Name
-from linkagelab.data.encoding import Encoder, Table, as_table
+from linkagelab.data.encoding import Encoder
 from linkagelab.data.parameters import check_parameters
+from linkagelab.data.table import Name, Table, as_table, in_order
 
 
 class TableClassifier(ClassifierMixin, BaseEstimator):
     """Subclasses write `fit` and `predict_proba`, and for reports `describe` and `model_size_`."""
+
+    _fitted_on_frame = False
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row, as one of the original labels."""
@@ -27,17 +29,26 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
         """Set `encoder_` and `classes_`. Returns the table and each row's index in `classes_`."""
         check_parameters(self)
         table = as_table(X)
-        validate_data(self, table, y, skip_check_array=True)
-        self.classes_, labels = encode_labels(y)
-        check_consistent_length(table, labels)
-        self.encoder_ = Encoder.learn(table, max_bins)
+        classes, labels = encode_labels(y)
+        if len(labels) != len(table):
+            raise ValueError(
+                f"Found inconsistent numbers of samples: X has {len(table):,} rows, and y has "
+                f"{len(labels):,} labels."
+            )
+        encoder = Encoder.learn(table, max_bins)
+        validate_data(self, table.given, y, skip_check_array=True)  # the first change to self
+        self.classes_, self.encoder_, self._fitted_on_frame = classes, encoder, table.is_frame
         return table, labels
 
     def _checked(self, X: Any) -> Table:
         """New rows, which must have the columns seen in training."""
         check_is_fitted(self)
         table = as_table(X)
-        validate_data(self, table, reset=False, skip_check_array=True)
+        validate_data(self, table.given, reset=False, skip_check_array=True)
+        names = self.encoder_.names  # scikit-learn compares only names that are text
+        reordered = table.names != names and set(table.names) == set(names)
+        if reordered and table.is_frame and self._fitted_on_frame:
+            raise ValueError("The columns must be in the same order as they were in fit.")
         return table
 
     def _named(self, groups: Iterable[Iterable[int]]) -> list[tuple[Name, ...]]:
@@ -54,14 +65,25 @@ def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each label's index among them."""
     if isinstance(y, list) and len(set(map(type, y))) > 1:
         y = pd.Series(y)  # NumPy would turn [1, "a"] into text
-    y = column_or_1d(y, warn=True)
+    if type(y) not in (pd.Series, np.ndarray) or y.ndim != 1:
+        y = column_or_1d(y, warn=True)
+    if isinstance(y, np.ndarray) and y.dtype.kind in "iu" and _count_from_zero(y):
+        return np.arange(y.max() + 1, dtype=y.dtype), y.astype(np.int64)
     labels, distinct = pd.factorize(y)
-    if (unlabelled := int((labels < 0).sum())) > 0:
+    if (unlabelled := np.count_nonzero(labels < 0)) > 0:
         raise ValueError(f"Input y contains NaN: {unlabelled:,} rows have no label. Drop them.")
+    distinct = np.asarray(distinct, y.dtype if isinstance(y.dtype, np.dtype) else None)
     values = distinct.tolist()
-    if not any(isinstance(value, str) for value in values):
-        numbers = np.array(values)
-        if numbers.dtype.kind == "f":
-            check_classification_targets(numbers[labels])
-    order = sorted(range(len(values)), key=lambda i: (isinstance(values[i], str), values[i]))
-    return distinct[order].astype(y.dtype), np.argsort(order)[labels]
+    if all(isinstance(value, int | float) for value in values) and float in map(type, values):
+        check_classification_targets(np.array(values)[labels])
+    ordered = in_order(values, key=lambda value: (isinstance(value, str), value))
+    rank_of = {value: rank for rank, value in enumerate(ordered)}
+    ranks = np.array([rank_of[value] for value in values], np.int64)
+    return distinct[ranks.argsort()], ranks[labels]
+
+
+def _count_from_zero(y: np.ndarray) -> bool:
+    """Whether the labels are 0, 1, 2 and so on, and so their own indices."""
+    if not len(y) or y.min() != 0 or (largest := y.max()) >= len(y):
+        return False
+    return bool(largest <= 1 or np.bincount(y.astype(np.int64, copy=False)).all())

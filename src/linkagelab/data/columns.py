@@ -6,13 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
+
+from linkagelab.data.table import Categories, Entries, Name, entries_of, in_order
 
 MAX_CATEGORIES = 20_000
-_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
-
-Name = str | int
+_LARGEST = np.finfo(float).max
 
 
 @dataclass(frozen=True)
@@ -31,24 +29,13 @@ class Column:
     has_missing: bool = False
 
     @classmethod
-    def learn(cls, name: Name, cells: pd.Series, max_bins: int) -> Self:
-        """Numbers make a numeric column, unless their dtype is `category`; the rest is nominal."""
-        if isinstance(cells.dtype, pd.StringDtype):  # Arrow is many times quicker with text
-            texts = pa.array(cells.array).unique()
-            return cls.from_levels(name, texts.drop_null().to_pylist(), texts.null_count > 0)
-        known = cells.dropna()
-        has_missing = len(known) < len(cells)
-        if pd.api.types.infer_dtype(known) in _NUMBERS:
-            values, counts = np.unique(known.to_numpy(float), return_counts=True)
-            return cls.from_counts(name, values, counts, max_bins, has_missing)
-        try:
-            levels = known.drop_duplicates().tolist()
-            frozenset(levels)
-        except TypeError as error:
-            raise TypeError(
-                f"Column {name!r}: each argument must be a string or a number ({error})"
-            ) from None
-        return cls.from_levels(name, levels, has_missing)
+    def learn(cls, name: Name, entries: Entries, max_bins: int) -> Self:
+        if isinstance(entries, Categories):
+            levels = [value for value in entries.values if value is not None]
+            return cls.from_levels(name, levels, len(levels) < len(entries.values))
+        known = entries[~np.isnan(entries)]
+        values, counts = np.unique(known, return_counts=True)
+        return cls.from_counts(name, values, counts, max_bins, len(known) < len(entries))
 
     @classmethod
     def from_levels(cls, name: Name, levels: list[Any], has_missing: bool) -> Self:
@@ -57,7 +44,7 @@ class Column:
                 f"Column {name!r} has {len(levels):,} categories; the limit is "
                 f"{MAX_CATEGORIES:,}. Drop it if it identifies rows, or group its values."
             )
-        ordered = sorted(levels, key=lambda level: (type(level).__name__, level))
+        ordered = in_order(levels, key=lambda level: (type(level).__name__, level))
         return cls(name, False, tuple(ordered), has_missing=has_missing)
 
     @classmethod
@@ -65,16 +52,15 @@ class Column:
         cls, name: Name, values: np.ndarray, counts: np.ndarray, max_bins: int, has_missing: bool
     ) -> Self:
         """From sorted distinct numbers. Zeros and ones alone are a flag, which is nominal."""
-        levels = tuple(_plain(value) for value in values[: max_bins + 1].tolist())
-        if len(values) and set(levels) <= {0, 1}:
+        levels = tuple(map(_plain, values.tolist())) if len(values) <= max_bins else ()
+        if levels and set(levels) <= {0, 1}:
             return cls(name, False, (0, 1), has_missing=has_missing)
-        last = np.arange(len(values) - 1)
+        finite = np.minimum(np.maximum(values, -_LARGEST), _LARGEST)
+        low, high = finite[:-1], finite[1:]
         if len(values) > max_bins:
-            levels = ()
             quantiles = counts.sum() * np.arange(1, max_bins) / max_bins
-            last = np.unique(np.searchsorted(np.cumsum(counts), quantiles).clip(max=last[-1]))
-        finite = np.nan_to_num(values)
-        low, high = finite[last], finite[last + 1]
+            last = np.unique(np.searchsorted(np.cumsum(counts), quantiles).clip(max=len(low) - 1))
+            low, high = low[last], high[last]
         middle = low / 2 + high / 2
         cuts = np.where(middle < high, middle, low)
         return cls(name, True, levels, tuple(cuts.tolist()), has_missing)
@@ -94,9 +80,10 @@ class Column:
         return f"x{self.name}" if isinstance(self.name, int) else str(self.name)
 
     @cached_property
-    def _texts(self) -> pa.Array | None:
-        all_text = all(isinstance(level, str) for level in self.levels)
-        return pa.array(self.levels, pa.large_string()) if all_text else None
+    def _codes_by_meaning(self) -> dict[tuple[bool, float | str], int]:
+        """Keyed by whether a level is text, and by what it spells. The shortest spelling wins."""
+        levels = sorted(enumerate(self.levels), key=lambda pair: -len(str(pair[1])))
+        return {(isinstance(level, str), _meaning(level)): code for code, level in levels}
 
     @cached_property
     def _printed_cuts(self) -> list[str]:
@@ -109,45 +96,54 @@ class Column:
                 break
         return printed
 
-    def widened(self, cells: pd.Series, max_bins: int) -> Self:
-        """The column once a stream has shown these cells too. Bins stay when they are full."""
-        if self.is_binned:
-            wider = self
-        else:
-            both = pd.Series([*self.levels, *cells.dropna().unique()], dtype=object)
-            is_category = isinstance(cells.dtype, pd.CategoricalDtype)
-            wider = self.learn(
-                self.name, both.astype("category") if is_category else both, max_bins
-            )
-            if self.levels and set(self.levels).issuperset(both):
-                wider = self
-        return replace(wider, has_missing=self.has_missing or bool(cells.isna().any()))
+    def widened(self, entries: Entries, max_bins: int) -> Self:
+        """The column once a stream has shown these entries too. Bins stay when they are full."""
+        if self.numeric and self.levels:
+            entries = self.numbers(entries)
+        seen = entries if isinstance(entries, Categories) else Categories.of(entries)
+        new = [value for value in seen.values if value is not None]
+        if not self.numeric:
+            new = [value for value in new if self._code(value) == self.size]
+        wider = self
+        if not self.is_binned and not set(self.levels).issuperset(new):
+            both = pd.Series([*self.levels, *new], dtype=object)
+            learned = Categories.of(both) if seen is entries else entries_of(both)
+            wider = self.learn(self.name, learned, max_bins)
+        return replace(wider, has_missing=self.has_missing or None in seen.values)
 
     def codes_in(self, wider: "Column") -> np.ndarray:
         """For each of this column's codes, the widened column's."""
         if self.levels:
-            return np.append(wider.encode(np.array(self.levels, object)), wider.size)
+            return wider.encode(Categories([*self.levels, None], np.arange(self.size + 1)))
         return np.append(np.arange(self.size), wider.size)
 
-    def numbers(self, cells: pd.Series | np.ndarray) -> np.ndarray:
-        """A numeric column's cells as floats, NaN where missing."""
+    def numbers(self, entries: Entries) -> np.ndarray:
+        """A numeric column's entries as floats, NaN where missing. Text may spell numbers."""
+        if not isinstance(entries, Categories):
+            return entries
+        if not self.levels and not self.cuts:  # training saw no value, and so no type
+            return np.full(len(entries.positions), np.nan)
         try:
-            if isinstance(cells, pd.Series):
-                return cells.to_numpy(float, na_value=np.nan)
-            return cells.astype(float)
+            return np.array(entries.values, float)[entries.positions]
         except (TypeError, ValueError) as error:
             raise ValueError(f"Column {self.name!r} held numbers in training: {error}") from None
 
-    def encode(self, cells: Any) -> np.ndarray:
+    def encode(self, entries: Entries) -> np.ndarray:
         if self.numeric:
-            numbers = self.numbers(cells)
+            numbers = self.numbers(entries)
             return np.where(np.isnan(numbers), self.size, np.searchsorted(self.cuts, numbers))
-        if isinstance(cells.dtype, pd.StringDtype) and self._texts is not None:
-            return pc.index_in(pa.array(cells.array), self._texts).fill_null(self.size).to_numpy()
-        code_of = {level: code for code, level in enumerate(self.levels)}
-        positions, distinct = pd.factorize(cells)  # a missing cell is at position -1
-        codes = [code_of.get(value, self.size) for value in distinct.tolist()]
-        return np.array([*codes, self.size])[positions]
+        values, positions = entries if isinstance(entries, Categories) else Categories.of(entries)
+        return np.array([self._code(value) for value in values], np.uint16).take(positions)
+
+    @cached_property
+    def _codes(self) -> dict[Any, int]:
+        return {level: code for code, level in enumerate((*self.levels, None))}
+
+    def _code(self, value: Any) -> int:
+        """Text also finds the level that it spells, and the reverse: "1" finds 1."""
+        if (code := self._codes.get(value)) is not None:
+            return code
+        return self._codes_by_meaning.get((not isinstance(value, str), _meaning(value)), self.size)
 
     def label(self, first: int, last: int | None = None) -> str:
         """The user's words for a code, or for a range of a numeric column's codes."""
@@ -166,3 +162,11 @@ class Column:
 
 def _plain(number: float) -> float:
     return int(number) if abs(number) < 2**53 and number == int(number) else number
+
+
+def _meaning(value: Any) -> float | str:
+    text = str(value)
+    try:
+        return float({"true": "1", "false": "0"}.get(text.lower(), text))
+    except ValueError:
+        return text

@@ -8,20 +8,20 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 
 def check_parameters(learner: Any) -> None:
-    adapters = _adapters(type(learner).__init__)
-    for name, value in learner.get_params(deep=False).items():
-        if name in adapters:
-            try:
-                adapters[name].validate_python(_plain(value), strict=True)
-            except ValidationError as error:
-                problem = error.errors()[0]["msg"].removeprefix("Input ")
-                where = f"The {name!r} parameter of {type(learner).__name__}"
-                raise ValueError(f"{where} {problem}; got {value!r}.") from None
+    for name, adapter in _adapters(type(learner).__init__).items():
+        value = getattr(learner, name)
+        try:
+            adapter.validate_python(_plain(value), strict=True)
+        except ValidationError as error:
+            problem = error.errors()[0]["msg"].removeprefix("Input ")
+            where = f"The {name!r} parameter of {type(learner).__name__}"
+            raise ValueError(f"{where} {problem}; got {value!r}.") from None
 
 
 @cache
 def _adapters(constructor: Any) -> dict[str, TypeAdapter[Any]]:
     hints = get_type_hints(constructor, include_extras=True)
+    hints.pop("return", None)
     config = ConfigDict(arbitrary_types_allowed=True)
     return {name: TypeAdapter(hint, config=config) for name, hint in hints.items()}
 

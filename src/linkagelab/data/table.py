@@ -1,0 +1,127 @@
+"""The rows that a learner is given, free of the many dtypes that can hold them."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from sklearn.utils import check_array
+
+Name = str | int
+
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+_YEAR = 365.2425 * 86_400  # in seconds
+
+
+class Categories(NamedTuple):
+    """Row i holds `values[positions[i]]`. The value None stands for a missing one."""
+
+    values: list[Any]
+    positions: np.ndarray
+
+    @classmethod
+    def of(cls, cells: Any) -> Self:
+        if isinstance(cells.dtype, pd.StringDtype):  # Arrow is many times quicker with text
+            text = pa.array(cells.array)
+            text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+            words = text.dictionary_encode(null_encoding="encode")
+            return cls(words.dictionary.to_pylist(), words.indices.to_numpy())
+        positions, distinct = pd.factorize(cells)  # a missing cell is at position -1
+        return cls(distinct.tolist() + [None] * int(positions.min(initial=0) < 0), positions)
+
+
+Entries = Categories | np.ndarray  # a column: categories, or floats with NaN where missing
+
+
+class Table:
+    """A DataFrame or a 2-D array. It is converted once, however often it is encoded."""
+
+    def __init__(self, given: pd.DataFrame | np.ndarray) -> None:
+        self.given = given
+        self.shape = given.shape
+        self.is_frame = isinstance(given, pd.DataFrame)
+        self._entries: dict[int, Entries] = {}
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    @cached_property
+    def names(self) -> list[Name]:
+        if isinstance(self.given, pd.DataFrame):
+            return self.given.columns.tolist()
+        return list(range(self.shape[1]))
+
+    @cached_property
+    def as_bytes(self) -> np.ndarray | None:
+        """The table if it holds only whole numbers up to 255, as bits and genotypes do."""
+        given = self.given
+        dtypes = given.dtypes.tolist() if isinstance(given, pd.DataFrame) else [given.dtype]
+        if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
+            return None
+        array = np.asarray(given)
+        with np.errstate(invalid="ignore"):
+            small = array.astype(np.uint8, copy=False)
+        if array.dtype.kind == "f":
+            fits = np.array_equal(small, array)
+        else:
+            fits = small is array or 0 <= np.bitwise_or.reduce(array, axis=None) <= 255
+        return np.require(small, requirements=["C", "W"]) if fits else None
+
+    def entries(self, j: int) -> Entries:
+        if j not in self._entries:
+            try:
+                self._entries[j] = entries_of(self._columns[j])
+            except TypeError as error:
+                raise TypeError(
+                    f"Column {self.names[j]!r}: each argument must be a string or a number "
+                    f"({error})"
+                ) from None
+        return self._entries[j]
+
+    @cached_property
+    def _columns(self) -> list[pd.Series]:
+        frame = self.given if self.is_frame else pd.DataFrame(self.given, copy=False)
+        return [cells for _, cells in frame.items()]  # type: ignore[union-attr]
+
+
+def as_table(X: Any) -> Table:
+    """From anything that scikit-learn accepts, with each column's type kept."""
+    if isinstance(X, Table):
+        return X
+    if isinstance(X, pd.DataFrame) and X.size:
+        return Table(X)
+    if isinstance(X, list | tuple):
+        X = np.array(X, dtype=object)
+    return Table(check_array(X, dtype=None, ensure_all_finite=False, input_name="X"))
+
+
+def entries_of(cells: pd.Series) -> Entries:
+    """Numbers, dates (as years) and durations (as seconds) are numeric, unless in a `category`."""
+    dtype = cells.dtype
+    if isinstance(dtype, pd.StringDtype | pd.CategoricalDtype):
+        return Categories.of(cells)
+    kind = pd.api.types.infer_dtype(cells.dropna() if dtype.kind == "O" else cells)
+    if kind in _NUMBERS:
+        return cells.to_numpy(float, na_value=np.nan)
+    if kind == "period":
+        cells = cells.astype(object).map(lambda period: period.start_time, na_action="ignore")
+    if kind in {"datetime64", "datetime", "date", "period"}:
+        return 1970 + _seconds(pd.to_datetime(cells, utc=True) - pd.Timestamp(0, tz="UTC")) / _YEAR
+    if kind in {"timedelta64", "timedelta"}:
+        return _seconds(pd.to_timedelta(cells))
+    return Categories.of(cells)
+
+
+def _seconds(durations: pd.Series) -> np.ndarray:
+    return durations.dt.total_seconds().to_numpy(float, na_value=np.nan)
+
+
+def in_order(values: Iterable[Any], key: Any) -> list[Any]:
+    """Sorted by `key`, or as text where the values have no order."""
+    values = list(values)
+    try:
+        return sorted(values, key=key)
+    except TypeError:
+        return sorted(values, key=repr)
