@@ -7,6 +7,7 @@ from linkagelab.analysis.findings import collect_findings
 from linkagelab.experiments.records import Fold, Model
 from linkagelab.report import group_figures
 from linkagelab.report.document import Document
+from linkagelab.report.group_figures import heat_map
 from linkagelab.report.interactions import add_interactions
 from linkagelab.surrogates.linkage import LinkageClassifier
 
@@ -36,3 +37,16 @@ def test_findings_hold_each_folds_agreement_and_the_true_shares():
         document.files
     )
     assert "| 1 of 4 |" in document.markdown()
+
+
+def test_a_small_difference_is_paler_than_a_large_one():
+    table = {
+        "axes": ["a"],
+        "levels": [["x", "y"]],
+        "cells": [[0], [1]],
+        "counts": [[52, 48, 0], [48, 0, 52]],
+    }
+    figure, _ = heat_map(table, ["even", "left", "right"])
+    images = [image for axes in figure.axes for image in axes.images]
+    depths = [abs(image.norm(image.get_array()) - 0.5).max() for image in images]
+    assert depths[0] < 0.1 < 0.4 < min(depths[1:])

@@ -46,6 +46,10 @@ def test_a_wrong_name_lists_near_matches(save):
         ("n", np.arange(ROWS)[::-1] + 100, "identifiers"),
         ("patientId", np.arange(ROWS) % 30 * 977, "identifiers"),
         ("seen", pd.date_range("2024-01-01", periods=ROWS).strftime("%d/%m/%Y"), "dates"),
+        ("MRN", np.arange(ROWS) * 977, "identifiers"),
+        ("Unnamed: 0", np.arange(ROWS) * 977, "identifiers"),
+        ("seen", pd.date_range("2024-01-01", periods=ROWS).strftime("%b %d, %Y"), "dates"),
+        ("mass", [f"{i}.5 kg" for i in range(ROWS)], "numbers with units"),
         ("remarks", None, "empty"),
     ],
 )
@@ -59,7 +63,46 @@ def test_useless_columns_are_left_out_and_reported(save, name, values, reason):
 
 def test_distinct_measurements_are_no_identifiers(save):
     table = TABLE.assign(income=np.arange(ROWS) * 977, acid=np.arange(ROWS) + 0.5)
-    assert {"income", "acid"} <= set(load_dataset(save(table), "Outcome").X)
+    table["copy_number"] = np.arange(ROWS) % 35 * 7
+    assert {"income", "acid", "copy_number"} <= set(load_dataset(save(table), "Outcome").X)
+
+
+def test_the_target_picks_the_sheet(tmp_path):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        TABLE.rename(columns={"Outcome": "site"}).to_excel(book, sheet_name="Sites", index=False)
+        TABLE.to_excel(book, sheet_name="Results", index=False)
+    assert load_dataset(tmp_path / "book.xlsx", "outcome").y.equals(TABLE["Outcome"])
+
+
+@pytest.mark.parametrize("title", ["Trial 5, spring, north\n", "Outcome\n", ""])
+def test_the_target_picks_the_header(tmp_path, title):
+    parts = [TABLE[:6].to_csv(index=False), TABLE[6:].to_csv(index=False)]
+    (tmp_path / "t.csv").write_text(title + "".join(parts[: 2 - bool(title)]))
+    data = load_dataset(tmp_path / "t.csv", "Outcome")
+    assert_frame_equal(data.X.assign(Outcome=data.y), TABLE[: 6 if title else ROWS])
+
+
+def test_na_as_a_class(save):
+    path = save(TABLE.assign(Outcome=["NA", "EU", "AS", "EU"] * (ROWS // 4)))
+    assert "If NA is a class" in load_dataset(path, "Outcome").notes[1]
+    data = load_dataset(path, "Outcome", types={"Outcome": "nominal"}, test=path)
+    assert (data.y == "NA").sum() == (data.y_test == "NA").sum() == ROWS // 4
+
+
+def test_a_fractional_label_has_one_spelling(save):
+    path = save(
+        TABLE.assign(Outcome=["0,5", "0,50", "1,5", "1,5"] * (ROWS // 4)), sep=";", decimal=","
+    )
+    data = load_dataset(path, "Outcome", test=path)
+    assert set(data.y) == set(data.y_test) == {"0.5", "1.5"}
+
+
+def test_new_rows_with_bare_codes_and_an_average_grade(save):
+    table = pd.DataFrame({"grade": ["good", "poor", "average"], "zip": ["007", "010", "007"]})
+    table["Outcome"] = ["ill", "well", "ill"]
+    test = save(table.assign(zip=[7, 10, 7]), "test.csv")
+    data = load_dataset(save(pd.concat([table] * 5)), "Outcome", test=test)
+    assert_frame_equal(data.X_test, table[["grade", "zip"]])
 
 
 def test_unlabelled_rows_are_left_out_and_reported(save):

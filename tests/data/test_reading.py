@@ -57,6 +57,9 @@ SAVED = {
     "empty columns": "," + CSV.replace("\n", ",\n,") + ",,,,",
     "rows end in a separator": f"{HEADER}\n" + BODY.replace("\n", ",\n"),
     "header again": CSV.replace("\ndark", f"\n{HEADER}\ndark"),
+    "header again in capitals": CSV.replace("\ndark", f"\n{HEADER.upper()}\ndark"),
+    "details as wide as the table": "Study,Trial 5,Year,2024\nLab,North,By,me\n\n" + CSV,
+    "names in a comment": "# " + CLEAN.to_csv(index=False, sep=" ", na_rep="?"),
     "totals and a remark": CSV + "Total,1225,2515.25,\n\nSource: the lab\n",
 }
 
@@ -89,6 +92,17 @@ def test_a_workbook_with_a_page_of_notes_and_an_offset_table(tmp_path):
     assert "'Data'" in table.attrs["notes"][0]
 
 
+def test_merged_cells_fill_their_rows_and_hidden_sheets_are_skipped(tmp_path):
+    table = pd.DataFrame({"site": list("nnnsss"), "dose": [1, 2, 3] * 2, "count": [10**15] * 6})
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        CLEAN.to_excel(book, sheet_name="Old", index=False)
+        table.set_index(["site", "dose"]).to_excel(book, sheet_name="Data", startrow=1)
+        book.sheets["Old"].sheet_state = "hidden"
+        book.sheets["Data"]["A1"] = "Spring trial"
+        book.sheets["Data"].merge_cells("A1:C1")
+    assert_frame_equal(read_table(tmp_path / "book.xlsx"), table)
+
+
 def test_arff_keeps_declared_categories(read):
     table = read(
         "% remark\n@RELATION r\n@attribute 'a b' { 1, 2}\n@attribute n integer\n"
@@ -109,6 +123,8 @@ def test_arff_keeps_declared_categories(read):
         ["None", "1", "2"],
         ["00", "01", "10"],
         ["+", "-"],
+        ["AB", "Ab", "aB", "ab", "--"],
+        ["A", "a", "B", "b"],
     ],
 )
 def test_distinct_categories_stay_distinct(read, values):
@@ -118,6 +134,29 @@ def test_distinct_categories_stay_distinct(read, values):
 
 def test_letter_case_that_may_matter_is_reported(read):
     assert "letter case tells values apart" in read("a,b\nx,1\nX,2\n").attrs["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("US US us UK", "US US US UK"), ("T T t F", "T T T F"), ("B " * 5 + "b C", "B " * 6 + "C")],
+)
+def test_short_codes_typed_in_another_case(read, typed, meant):
+    table = read("x,y\n" + "".join(f"{word},1\n" for word in typed.split()))
+    assert table["x"].tolist() == meant.split()
+
+
+def test_na_among_words_is_reported_and_can_be_kept(read):
+    content = "region,code\nEU,1\nNA,NA\nEU,2\n"
+    table = read(content)
+    assert table.iloc[1].isna().all()
+    assert "NA is read as missing in 'region'." in table.attrs["notes"][0]
+    table = read(content, types={"region": "nominal", "code": "nominal"})
+    assert table.iloc[1].fillna("missing").tolist() == ["NA", "missing"]
+
+
+def test_a_row_of_descriptions_above_words(read):
+    table = read("q1,q2,q3\nSmokes?,Drinks?,Ill?\n" + "yes,no,no\nno,yes,yes\n" * 20)
+    assert (list(table), len(table)) == (["q1", "q2", "q3"], 40)
 
 
 def test_declared_types(read):
@@ -160,6 +199,8 @@ def test_repeated_names_are_numbered(read):
         (CSV + "red,3,1,5,no\n", "t.csv", "row 10 has 5 fields"),
         (CSV + 'red,"3,1.5,no\n' + BODY, "t.csv", "row 10 .* open quote"),
         (CSV + 'red,3,1.5,"no\n' + BODY, "t.csv", "row 10 .* quote"),
+        (CSV + "size,colour,weight,Class\n" + BODY, "t.csv", "row 10 .* in another order"),
+        ("a\n" + "".join(f"{i}\nlost\n" for i in range(20)), "t.csv", "row 3 has 'lost'"),
         ("a,b,c\n" + "1,5,2,x\n" * 5, "t.csv", "header in row 1 has 3 names"),
         ("a\tb\n1,200\tx\n3\ty\n", "t.tsv", "row 2 has '1,200', and its comma could"),
         ("a;b\n1,5;x\n2.25;y\n", "t.csv", "mixes decimal marks"),

@@ -15,8 +15,8 @@ from linkagelab.analysis.saved import SavedModel
 from linkagelab.baselines.c45 import C45Classifier
 from linkagelab.baselines.svm import MAX_CLASSES, PairwiseSVMClassifier
 from linkagelab.data.dataset import Dataset, load_dataset
-from linkagelab.data.layout import counted, listed
 from linkagelab.data.reading import FilePath
+from linkagelab.data.wording import counted, listed
 from linkagelab.experiments.files import write_text
 from linkagelab.experiments.records import Fold
 from linkagelab.experiments.validation import Split, cross_validate, stratified_splits

@@ -1,7 +1,8 @@
 """A file's column before it has a type: its distinct words, and the number each could be."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 _SHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
 MISSING = ["", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", *_SHEET_ERRORS]
+_SPACES = " \t\r\n\0\xa0\u200b\u3000\ufeff"
 _MISSING_NUMBER = r"(?i)^(\.|-+|–|—|na|n/a|n\.a\.|nan|null)$"  # noqa: RUF001
 _PLAIN_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 _GROUPED_NUMBER = r"^[+-]?([1-9]\d{{0,2}}([{thousands} ']\d{{3}})+|\d*)([{decimal}]\d+)?$"
@@ -33,18 +35,24 @@ class Cells:
     def text(self, row: int) -> str:
         return self.words[self.codes[row]].as_py()
 
+    def spelling(self, words: Collection[str]) -> np.ndarray:
+        """For each word, whether it is one of these."""
+        return _flags(pc.is_in(self.words, pa.array(words, pa.large_string())))
+
+    @cached_property
     def counts(self) -> np.ndarray:
         """How many rows hold each word."""
         return np.bincount(self.codes, minlength=len(self.words))
 
-    @property
+    @cached_property
     def is_number(self) -> np.ndarray:
         return ~(np.isnan(self.point) & np.isnan(self.comma))
 
 
-def to_cells(columns: Sequence[pa.Array], missing: list[str]) -> list[Cells]:
-    """From dictionary arrays of text. All words are read in one pass, so width costs little."""
-    words = pa.concat_arrays([column.dictionary.cast(pa.large_string()) for column in columns])
+def to_cells(texts: Iterable[pa.Array | pa.ChunkedArray], missing: list[str]) -> list[Cells]:
+    """The words of all columns are read in one pass, so width costs little."""
+    columns = list(map(_as_words, texts))
+    words = pa.concat_arrays([own_words for own_words, _ in columns])
     blank = _flags(pc.equal(words, ""))
     absent = _flags(pc.is_in(words, pa.array(missing)))
     point, comma = _numbers(words)
@@ -53,18 +61,23 @@ def to_cells(columns: Sequence[pa.Array], missing: list[str]) -> list[Cells]:
     no_number[text] |= _matches(words.filter(text), _MISSING_NUMBER)
     facts = (words, blank, absent, no_number, point, comma)
     cells, start = [], 0
-    for column in columns:
-        own = slice(start, start + len(column.dictionary))
-        cells.append(Cells(column.indices.to_numpy(), *(fact[own] for fact in facts)))
+    for own_words, codes in columns:
+        own = slice(start, start + len(own_words))
+        cells.append(Cells(codes, *(fact[own] for fact in facts)))
         start = own.stop
     return cells
 
 
-def as_words(text: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """Text as a dictionary array, without stray spaces."""
+def _as_words(text: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+    """The distinct words, without stray spaces, and each row's place among them."""
+    text = (text.fill_null("") if text.null_count else text).dictionary_encode()
     if isinstance(text, pa.ChunkedArray):
         text = text.combine_chunks()
-    return pc.utf8_trim(text.fill_null(""), " \t\r\n\0\xa0\u200b\u3000\ufeff").dictionary_encode()
+    trimmed = pc.utf8_trim(text.dictionary, _SPACES)
+    if not trimmed.equals(text.dictionary):
+        text = trimmed.dictionary_encode().take(text.indices)
+    codes = text.indices.to_numpy().astype(np.min_scalar_type(len(text.dictionary)))
+    return text.dictionary.cast(pa.large_string()), codes
 
 
 def _numbers(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:

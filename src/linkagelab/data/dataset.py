@@ -8,14 +8,27 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.data.columns import MAX_CATEGORIES
-from linkagelab.data.layout import Sheet, counted, listed, rows_named
-from linkagelab.data.reading import FilePath, declared_types, naming, read_sheet, typed
+from linkagelab.data.layout import Sheet
+from linkagelab.data.reading import FilePath, declare, naming, read_sheet, typed
 from linkagelab.data.schema import Schema
-from linkagelab.data.values import FEW_VALUES, as_categories, holds_numbers
+from linkagelab.data.values import FEW_VALUES, as_categories, holds_numbers, na_among_words
+from linkagelab.data.wording import counted, listed, rows_named
 
 MAX_CLASSES = 1_000
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|index|no|nr|number|key)\.?$|^id[\W_])|[a-z]I[dD]$")
-_DATE = r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?[ -][A-Za-z]{3,9}[ -]\d{2,4})([ T]\d\d?:.*)?"
+_PLACES = {"first": 0, "last": -1}
+_SUBJECT = "patient|subject|sample|participant|respondent|customer|user|record|case|row|person"
+_ID_NAME = re.compile(
+    rf"(?i:(^|[\W_])(id|uuid)\.?$|^id[\W_]|^(({_SUBJECT})[\W_]?(id|no|nr|number)?|mrn|[if]id)\.?$)"
+    r"|[a-z]I[dD]$|^Unnamed: 0$"
+)
+_ID_OR_MEASURE = re.compile(r"(?i)(^|[\W_])(index|no|nr|number|key)\.?$")  # as in copy_number
+_FORMS = {  # text that is of no use as categories, once it has many distinct values
+    "dates": re.compile(
+        r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?\.?[ -][A-Za-z]{3,9}\.?[ -]\d{2,4}"
+        r"|[A-Za-z]{3,9}\.? \d\d?,? \d{4})(,?[ T]\d\d?:.*)?"
+    ),
+    "numbers with units": re.compile(r"-?\d+([.,]\d+ ?| )[^\d\s]{1,8}|-?\d+(kg|mg|g|cm|mm|ml)"),
+}
 
 
 @dataclass(frozen=True)
@@ -38,16 +51,15 @@ def load_dataset(
 ) -> Dataset:
     """`target` is a column's name, or "first" or "last". A column in `types` is always kept."""
     with naming(path):
-        sheet = read_sheet(path)
+        sheet, declared = declare(read_sheet(path, {str(target)} - _PLACES.keys()), types)
         target = _find_target(sheet, target)
-        declared = declared_types(sheet, types)
         dropped = {sheet.find(name) for name in ([drop] if isinstance(drop, str) else drop)}
         if target in dropped:
             raise ValueError(f"the target {target!r} is among the columns to drop.")
         sheet = _labelled(sheet, target)
         y = _labels(sheet, target, declared)
         X = typed(sheet, [n for n in sheet.columns if n != target and n not in dropped], declared)
-        X, identifiers = _attributes(X, declared, sheet.notes)
+        X, identifiers = _attributes(X, declared, sheet)
         schema = Schema.learn(sheet, X, y, declared)
     X_test = y_test = None
     if test is not None:
@@ -65,9 +77,9 @@ def _find_target(sheet: Sheet, target: str) -> str:
     try:
         name = sheet.find(target)
     except ValueError:
-        if target not in ("first", "last"):
+        if target not in _PLACES:
             raise
-        name = list(sheet.columns)[0 if target == "first" else -1]
+        name = list(sheet.columns)[_PLACES[target]]
     if f"{name} (2)" in sheet.columns:
         raise ValueError(f"several columns are named {name!r}. Rename all but the target.")
     return name
@@ -86,24 +98,26 @@ def _labelled(sheet: Sheet, target: str) -> Sheet:
         f"Left out {counted(unlabelled.sum(), 'row')} without a label: "
         f"{rows_named(sheet.rows[unlabelled].tolist())}."
     )
+    if na_among_words(sheet, target):
+        sheet.notes.append(f"If NA is a class, declare {target!r} nominal.")
     return sheet.take(~unlabelled)
 
 
 def _labels(sheet: Sheet, target: str, types: Mapping[str, str]) -> pd.Series:
     """Whole numbers stay numbers; any other label is text."""
     declared = types.get(target) == "nominal" or target in sheet.nominal
-    y = pd.Series(as_categories(sheet, target, declared), name=target)
-    classes = y.nunique()
-    if not declared and holds_numbers(sheet, target):
-        numbers = typed(sheet, [target], {target: "numeric"})[target]
-        whole = numbers.dtype.kind == "i"
-        y = numbers if whole else y
+    if declared or not holds_numbers(sheet, target):
+        y = pd.Series(as_categories(sheet, target, declared), name=target)
         classes = y.nunique()
+    else:
+        y = typed(sheet, [target], {target: "numeric"})[target]
+        classes, whole = y.nunique(), y.dtype.kind == "i"
         if classes > (min(100, max(20, len(y) / 10)) if whole else min(FEW_VALUES, len(y) / 2)):
             raise ValueError(
                 f"the target {target!r} looks continuous, with {classes:,} distinct numbers in "
                 f"{len(y):,} rows. Bin it into classes, or declare it nominal if these are classes."
             )
+        y = y if whole else y.astype(str)
     if classes == 1:
         raise ValueError(f"the target {target!r} has one class, {y.tolist()[0]!r}; it needs two.")
     if classes > MAX_CLASSES:
@@ -119,18 +133,21 @@ def _labels(sheet: Sheet, target: str, types: Mapping[str, str]) -> pd.Series:
 
 
 def _attributes(
-    X: pd.DataFrame, declared: Mapping[str, str], notes: list[str]
+    X: pd.DataFrame, declared: Mapping[str, str], sheet: Sheet
 ) -> tuple[pd.DataFrame, list[str]]:
     """The columns worth learning from, and those that identify rows."""
-    left_out: dict[str, list[str]] = {"identifiers": [], "dates": [], "empty": []}
+    left_out: dict[str, list[str]] = {why: [] for why in ("identifiers", *_FORMS, "empty")}
     missing = 0
-    for name, cells in X.items():
-        known = cells.dropna() if cells.hasnans else cells
-        if name not in declared and (reason := _why_left_out(str(name), known)):
-            left_out[reason].append(str(name))
+    for name, dtype in zip(map(str, X), X.dtypes, strict=True):
+        if dtype.kind == "i" and np.count_nonzero(sheet.columns[name].counts) <= len(X) / 2:
+            continue  # whole numbers that repeat, and none missing: the usual wide table
+        known = X[name].dropna()
+        unnamed = sheet.headed and name == "column_1"  # the index that pandas or R wrote
+        if name not in declared and (reason := _why_left_out("id" if unnamed else name, known)):
+            left_out[reason].append(name)
             continue
-        missing += len(cells) - len(known)
-        if cells.dtype.kind not in "if" and (levels := known.nunique()) > MAX_CATEGORIES:
+        missing += len(X) - len(known)
+        if dtype.kind not in "if" and (levels := known.nunique()) > MAX_CATEGORIES:
             raise ValueError(
                 f"column {name!r} has {levels:,} categories; the limit is {MAX_CATEGORIES:,}. "
                 "Drop it, or group its values."
@@ -139,9 +156,9 @@ def _attributes(
     X = X.drop(columns=[name for names in left_out.values() for name in names])
     if X.columns.empty:
         raise ValueError(" ".join(["no column is left to learn from.", *told]))
-    notes.extend(told)
+    sheet.notes.extend(told)
     if missing:
-        notes.append(f"Missing values (empty, ? or NA): {counted(missing, 'cell')}.")
+        sheet.notes.append(f"Missing values (empty, ? or NA): {counted(missing, 'cell')}.")
     return X, left_out["identifiers"]
 
 
@@ -160,8 +177,10 @@ def _why_left_out(name: str, known: pd.Series) -> str | None:
     else:
         levels = known.unique()
         distinct = len(levels)
-        if distinct > FEW_VALUES and all(re.fullmatch(_DATE, level) for level in levels[:100]):
-            return "dates"
+        for reason, form in _FORMS.items():
+            if distinct > FEW_VALUES and all(map(form.fullmatch, levels[:100])):
+                return reason
         is_counter = distinct >= 0.9 * len(known)
-    is_named = bool(_ID_NAME.search(name)) and distinct > max(FEW_VALUES, len(known) / 2)
-    return "identifiers" if is_counter or is_named else None
+    is_named = _ID_NAME.search(name) or (distinct == len(known) and _ID_OR_MEASURE.search(name))
+    is_varied = distinct > max(FEW_VALUES, len(known) / 2)
+    return "identifiers" if is_counter or (is_named and is_varied) else None

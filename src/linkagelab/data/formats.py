@@ -6,7 +6,7 @@ import io
 import re
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import islice, zip_longest
@@ -19,18 +19,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 import pyarrow.parquet
-import python_calamine
 from bs4 import UnicodeDammit
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from linkagelab.data.cells import MISSING, Cells, as_words, to_cells
+from linkagelab.data.cells import MISSING, Cells, to_cells
+from linkagelab.data.wording import name_key
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 200_000_000
 MAX_BYTES = 1_000_000_000
 HEAD_ROWS = 200  # the rows that decide the separator and the header
+TITLE_ROWS = 30  # how far down a header is sought, below rows that could pass for one
 
 _SEPARATORS = "\t;,|"  # of two that fit equally well, the first wins
+_WORDS = pa.dictionary(pa.int32(), pa.string())
 _WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 
 
@@ -46,18 +49,19 @@ class Grid:
     notes: list[str] = field(default_factory=list)
 
 
-def read_grid(path: Path) -> Grid:
+def read_grid(path: Path, expected: Collection[str]) -> Grid:
+    """`expected` are names of columns, which tell the sheets of a workbook apart."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     data = _read_bytes(path)
     try:
         if suffix in _WORKBOOKS:
-            return _workbook(data)
+            return _workbook(data, expected, has_merges=suffix != ".ods")
         if suffix in {".parquet", ".pq"}:
             return _parquet(data)
         text = _decode(data)
         del data
         return _arff(text) if suffix == ".arff" else _delimited(text)
-    except (python_calamine.CalamineError, pa.ArrowException, csv.Error) as error:
+    except (CalamineError, pa.ArrowException, csv.Error) as error:
         raise ValueError(f"it cannot be read as a {suffix or 'text'} file: {error}") from None
 
 
@@ -80,7 +84,7 @@ def _decode(data: bytes) -> str:
     text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if not text.strip():
         raise ValueError("the file is empty.")
-    if text.count("\0", 0, 1000) > 10 or text.startswith(("PK\x03\x04", "PAR1", "\x1f")):
+    if len(re.findall(r"[\0-\x08\x0e-\x1f]", text[:1000])) > 5:
         raise ValueError("it is not text. Give it its format's extension, or save it as CSV.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -117,14 +121,15 @@ def _delimited(text: str) -> Grid:
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _WORDS)),
     )
     if ragged:
         fitted = [row[:width] + [""] * (width - len(row)) for row in ragged.values()]
         places = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
-        table = pa.concat_tables([table, pa.table(list(zip(*fitted, strict=True)), names=names)])
+        extra = pa.table(list(zip(*fitted, strict=True)), schema=table.schema)
+        table = pa.concat_tables([table, extra]).combine_chunks()
         table = table.take(np.argsort(np.append(places, list(ragged))))
-    columns = to_cells([as_words(column) for column in table.columns], MISSING)
+    columns = to_cells(table.columns, MISSING)
     if any(cells.text(-1) for cells in columns):  # the empty line added above was swallowed
         raise ValueError(f"row {len(table)} has an open quote that is never closed.")
     return Grid(columns, ragged=ragged, separator=separator)
@@ -154,19 +159,34 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
         return [line.split(separator) for line in lines]
 
 
-def _workbook(data: bytes) -> Grid:
-    """The first sheet that is at least half as large as the largest, so not a page of notes."""
-    book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names]
-    sizes = [sheet.height * sheet.width for sheet in sheets]
-    if not any(sizes):
+def _workbook(data: bytes, expected: Collection[str], has_merges: bool) -> Grid:
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=has_merges) for name in names]
+    if not (sheets := [sheet for sheet in sheets if sheet.height]):
         raise ValueError("the workbook is empty.")
-    sheet = next(s for s, size in zip(sheets, sizes, strict=True) if 2 * size >= max(sizes))
+    sheet = _main_sheet(sheets, expected)
     _check_size(sheet.total_height, sheet.total_width)
-    grid = Grid(_from_rows(sheet.to_python(skip_empty_area=False), MISSING))
-    if np.count_nonzero(sizes) > 1:
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+        for row in rows[top + 1 : bottom + 1]:  # a merged cell speaks for every row it spans
+            row[left : left + 1] = rows[top][left : left + 1]
+    grid = Grid(_from_rows(rows, MISSING))
+    if len(sheets) > 1:
         grid.notes.append(f"Of the workbook's sheets, only {sheet.name!r} was read.")
     return grid
+
+
+def _main_sheet(sheets: list[CalamineSheet], expected: Collection[str]) -> CalamineSheet:
+    """The first sheet at least half as large as the largest, of those with expected names."""
+    if (keys := set(map(name_key, expected))) and len(sheets) > 1:
+        found = [
+            max(len(keys & {name_key(str(cell)) for cell in row}) for row in head)
+            for head in (sheet.to_python(nrows=TITLE_ROWS) for sheet in sheets)
+        ]
+        sheets = [s for s, count in zip(sheets, found, strict=True) if 2 * count >= max(found)]
+    largest = max(sheet.height * sheet.width for sheet in sheets)
+    return next(sheet for sheet in sheets if 2 * sheet.height * sheet.width >= largest)
 
 
 def _arff(text: str) -> Grid:
@@ -197,19 +217,19 @@ def _parquet(data: bytes) -> Grid:
         if pa.types.is_nested(column.type):
             raise ValueError(f"column {name!r} holds {column.type}, not single values.")
         text = pc.if_else(column, "True", "False") if column.type == pa.bool_() else column
-        columns.append(as_words(text.cast(pa.string())))
+        columns.append(text.cast(pa.string()))
     nominal = {j for j, name in enumerate(table.column_names) if name in categorical}
     return Grid(to_cells(columns, ["", "?", "nan"]), table.column_names, nominal)
 
 
 def _from_rows(rows: Iterable[Sequence[Any]], missing: list[str]) -> list[Cells]:
     texts = ([_spell(value) for value in column] for column in zip_longest(*rows))
-    return to_cells([as_words(pa.array(text, pa.string())) for text in texts], missing)
+    return to_cells((pa.array(text, pa.string()) for text in texts), missing)
 
 
 def _spell(value: Any) -> str | None:
     if isinstance(value, float):
-        return repr(value).removesuffix(".0")
+        return repr(value).removesuffix(".0") if abs(value) < 1e15 else repr(value)
     if isinstance(value, datetime | date):
         return str(value).removesuffix(" 00:00:00")
     return None if value is None else str(value)

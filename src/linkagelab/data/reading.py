@@ -9,7 +9,14 @@ import pandas as pd
 
 from linkagelab.data.formats import read_grid
 from linkagelab.data.layout import Sheet, find_table
-from linkagelab.data.values import as_categories, as_numbers, decimal_mark, holds_numbers
+from linkagelab.data.values import (
+    as_categories,
+    as_numbers,
+    decimal_mark,
+    holds_numbers,
+    na_among_words,
+)
+from linkagelab.data.wording import listed
 
 FilePath = str | os.PathLike[str]
 TYPES = ("nominal", "numeric")
@@ -24,8 +31,8 @@ def read_table(path: FilePath, types: Mapping[str, str] | None = None) -> pd.Dat
     in `attrs["notes"]`. A file that is ambiguous raises a ValueError that names the cause.
     """
     with naming(path):
-        sheet = read_sheet(path)
-        table = typed(sheet, sheet.columns, declared_types(sheet, types))
+        sheet, declared = declare(read_sheet(path), types)
+        table = typed(sheet, sheet.columns, declared)
     table.attrs["notes"] = sheet.notes
     return table
 
@@ -40,24 +47,33 @@ def naming(path: FilePath) -> Iterator[None]:
 
 
 def read_sheet(path: FilePath, expected: Collection[str] = ()) -> Sheet:
-    return find_table(read_grid(Path(path).expanduser()), expected)
+    return find_table(read_grid(Path(path).expanduser(), expected), expected)
 
 
-def declared_types(sheet: Sheet, types: Mapping[str, str] | None) -> dict[str, str]:
+def declare(sheet: Sheet, types: Mapping[str, str] | None) -> tuple[Sheet, dict[str, str]]:
+    """The sheet with `NA` kept among words declared nominal, and the types under its names."""
     for name, kind in (types or {}).items():
         if kind not in TYPES:
             raise ValueError(f"the type of {name!r} must be 'nominal' or 'numeric', not {kind!r}.")
-    return {sheet.find(name): kind for name, kind in (types or {}).items()}
+    declared = {sheet.find(name): kind for name, kind in (types or {}).items()}
+    nominal = [name for name, kind in declared.items() if kind == "nominal"]
+    return sheet.keeping_na(name for name in nominal if na_among_words(sheet, name)), declared
 
 
 def typed(sheet: Sheet, names: Iterable[str], types: Mapping[str, str]) -> pd.DataFrame:
     decimal = decimal_mark(sheet)
-    columns, earlier = {}, len(sheet.notes)
+    columns, doubtful, earlier = {}, [], len(sheet.notes)
     for name in names:
         if types[name] == "numeric" if name in types else holds_numbers(sheet, name):
             columns[name] = as_numbers(sheet, name, decimal)
         else:
             columns[name] = as_categories(sheet, name, name in types or name in sheet.nominal)
+            doubtful += [name] * na_among_words(sheet, name)
     if (surplus := len(sheet.notes) - earlier - _COLUMN_NOTES) > 1:
         sheet.notes[-surplus:] = [f"There are {surplus:,} more notes on single columns."]
+    if doubtful:
+        sheet.notes.append(
+            f"NA is read as missing in {listed(doubtful)}. Where it is a category, declare the "
+            "column nominal."
+        )
     return pd.DataFrame(columns)

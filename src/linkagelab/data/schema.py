@@ -6,9 +6,10 @@ from typing import Self
 
 import pandas as pd
 
-from linkagelab.data.layout import Sheet, listed, name_key
+from linkagelab.data.layout import Sheet
 from linkagelab.data.reading import FilePath, read_sheet
 from linkagelab.data.values import as_known, as_numbers, decimal_mark, require_numbers
+from linkagelab.data.wording import listed, name_key
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,10 @@ class Schema:
 
     @classmethod
     def learn(cls, sheet: Sheet, X: pd.DataFrame, y: pd.Series, types: dict[str, str]) -> Self:
-        levels = {
-            str(name): None if cells.dtype.kind in "if" else sorted(cells.dropna().unique())
-            for name, cells in [*X.items(), (y.name, y)]
-        }
+        text = X.select_dtypes(exclude="number")
+        levels: dict[str, list[str] | None] = dict.fromkeys(map(str, [*X, y.name]))
+        for name, cells in [*text.items(), (y.name, y)]:
+            levels[str(name)] = None if cells.dtype.kind == "i" else sorted(cells.dropna().unique())
         coerced = [name for name, kind in types.items() if kind == "numeric"]
         return cls(list(sheet.columns), str(y.name), levels, decimal_mark(sheet), coerced)
 
@@ -54,7 +55,8 @@ class Schema:
         columns = dict(zip(names, sheet.columns.values(), strict=True))
         if absent := [name for name in needed if name not in columns]:
             raise ValueError(f"it lacks {listed(absent)}. Its columns are {listed(columns)}.")
-        return replace(sheet, columns=columns, nominal=set())
+        with_na = [name for name, levels in self.levels.items() if "NA" in (levels or ())]
+        return replace(sheet, columns=columns, nominal=set()).keeping_na(with_na)
 
     def convert(self, sheet: Sheet, names: Collection[str]) -> pd.DataFrame:
         decimal = decimal_mark(sheet) or self.decimal

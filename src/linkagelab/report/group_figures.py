@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import ListedColormap, TwoSlopeNorm
+from matplotlib.colors import CenteredNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
@@ -124,22 +124,25 @@ def _varying_classes(counts: np.ndarray, most: int) -> list[int]:
 
 
 def _draw_shares(axes: Axes, grid: np.ndarray, label: int, labelled: bool) -> None:
-    sizes = grid.sum(axis=2)
-    shares = np.ma.masked_where(sizes == 0, grid[:, :, label] / np.maximum(sizes, 1))
-    overall = grid[:, :, label].sum() / sizes.sum()
-    reach = max(np.abs(shares - overall).max(), 0.01)
-    low, high = max(overall - reach, 0), min(overall + reach, 1)
-    norm = TwoSlopeNorm(overall, low, high)
+    """All classes share one scale of colour, so that a small difference stays pale."""
+    sizes, overall = grid.sum(axis=2), grid.sum(axis=(0, 1)) / grid.sum()
+    all_shares = grid / np.maximum(sizes, 1)[:, :, None]
+    reach = max(np.abs(all_shares - overall)[sizes > 0].max(), 0.01)
+    shares, middle = np.ma.masked_where(sizes == 0, all_shares[:, :, label]), overall[label]
+    low, high = max(middle - reach, 0), min(middle + reach, 1)
+    norm = CenteredNorm(middle, reach)
     axes.patch.set(hatch="////", edgecolor=style.PALE)
     image = axes.imshow(shares, style.DIVERGING, norm, aspect="auto", interpolation="nearest")
-    axes.figure.colorbar(
+    bar = axes.figure.colorbar(
         image,
         ax=axes,
-        ticks=[low, overall, high],
+        ticks=[middle, *(end for end in (low, high) if abs(end - middle) > (high - low) / 6)],
         format=PercentFormatter(1, 0),
         aspect=12,
         fraction=0.08,
-    ).outline.set_visible(False)
+    )
+    bar.ax.set_ylim(low, high)
+    bar.outline.set_visible(False)
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0)
     for i, j in np.argwhere(sizes) if labelled else ():
