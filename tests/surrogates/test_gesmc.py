@@ -102,6 +102,16 @@ def test_annealing_escapes_where_greed_is_stuck():
     assert model.attributes_used_ == [0, 1, 2]
 
 
+def test_annealing_starts_anew_after_each_success():
+    X = np.random.default_rng(0).integers(2, size=(2000, 12))
+    y = X.reshape(-1, 4, 3).sum(2) % 2 @ [8, 4, 2, 1]
+    models = [
+        GESMCClassifier(annealing_steps=12, labels="ordinal", random_state=s) for s in range(12)
+    ]
+    blocks_found = [len(model.fit(X, y).attributes_used_) / 3 for model in models]
+    assert np.mean(blocks_found) > 1.5
+
+
 @pytest.mark.parametrize("irrelevant", [0, 5])
 def test_overlap_gives_the_multiplexers_four_groups(irrelevant):
     X, y = multiplexer(irrelevant)
@@ -123,6 +133,14 @@ def test_renaming_classes_changes_no_prediction(names):
     plain = GESMCClassifier(random_state=0).fit(X, y).predict(new)
     renamed = GESMCClassifier(random_state=0).fit(X, np.array(names)[y]).predict(new)
     assert renamed.tolist() == np.array(names)[plain].tolist()
+
+
+@pytest.mark.parametrize("names", [[0, 1, 2], [1, 0, 2], [0, 2, 1]])
+def test_one_flawless_table_proves_no_order(names):
+    X = np.random.default_rng(0).choice(3, size=(300, 2), p=[0.6, 0.3, 0.1]).astype(float)
+    model = GESMCClassifier(random_state=0).fit(X, np.array(names)[X[:, 0].astype(int)])
+    assert not model.ordinal_
+    assert model.predict([[np.nan, 0]]) == names[0]
 
 
 def test_an_ordered_categorical_is_read_in_its_order():

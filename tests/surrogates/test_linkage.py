@@ -6,6 +6,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
+from linkagelab.surrogates.groups import find_linkage
 from linkagelab.surrogates.linkage import LinkageClassifier
 
 
@@ -41,12 +42,26 @@ def test_hidden_parities_give_their_blocks(shape, rows, rng):
     assert model.score(*problem.sample(2000, rng, noisy=False)) >= 0.995
 
 
-@pytest.mark.parametrize(("address", "rows"), [(2, 500), (4, 2000), (6, 10_000)])
+@pytest.mark.parametrize(("address", "rows"), [(2, 500), (3, 300), (4, 900), (6, 10_000)])
 def test_a_multiplexers_groups_overlap(address, rows, rng):
     width = address + 2**address
     model = fit(*Problem(ProblemSpec(high="multiplexer", blocks=width)).sample(rows, rng))
     assert sorted(model.groups_) == [(*range(address), j) for j in range(address, width)]
     assert model.blocks_ == [(j,) for j in range(width)]
+
+
+def test_an_exact_fit_is_significant_as_a_whole():
+    model = fit(*Problem(ProblemSpec(high="multiplexer", blocks=6)).enumerate())
+    assert sorted(model.groups_) == [(0, 1, j) for j in range(2, 6)]
+
+
+def test_a_search_is_exact_only_if_its_blocks_hold_all_that_matters(rng):
+    X = rng.integers(2, size=(40, 6)).astype(np.uint16)
+    y, sizes = X[:, 0] ^ X[:, 1], np.full(6, 2)
+    assert find_linkage(X, sizes, y, rng).exact
+    doubted = find_linkage(X, sizes, y, rng, alpha=1e-30)
+    assert doubted.search.surrogate.exact
+    assert (doubted.blocks, doubted.exact) == ([], False)
 
 
 def test_five_genotypes_without_any_lower_effect(rng):
@@ -71,6 +86,16 @@ def test_numbers_text_and_missing_values(rng):
     assert table.index.names == ["dose", "ward"]
     assert table.sum().to_dict() == pd.Series(y[:1500]).value_counts().to_dict()
     assert "(missing)" in model.describe()
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_numbers_that_matter_in_the_middle_of_their_range(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.random((6000, 20))
+    odd = ((X[:, :2] > 0.36) & (X[:, :2] < 0.84)).sum(1) % 2
+    model = fit(X[:1100], draw(rng, 0.3 + 0.4 * odd)[:1100])
+    assert model.groups_ == [(0, 1)]
+    assert model.score(X[1100:], odd[1100:]) > 0.92
 
 
 @pytest.mark.parametrize("shares", [[0.5, 0.5], [0.95, 0.05], [0.6, 0.3, 0.05, 0.03, 0.02]])
@@ -105,6 +130,15 @@ def test_copies_do_not_multiply_findings(flipped, rng):
     ((group, stand_ins),) = fit(X, y).summary()[["group", "stand_ins"]].to_numpy()
     assert len(group) == 2
     assert sorted(group + stand_ins) == [0, 1, 2, 7]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_correlated_columns_do_not_echo_a_cause(seed):
+    rng = np.random.default_rng(seed)
+    hidden = 0.77 * rng.normal(size=(3000, 1)) + 0.63 * rng.normal(size=(3000, 8))
+    X = np.floor(6 * np.exp(hidden)).clip(0, 40)
+    y = draw(rng, 0.05 + (X[:, 0] + X[:, 1]) / 90)
+    assert sorted(fit(pd.DataFrame(X).astype(str), y).groups_) == [(0,), (1,)]
 
 
 def test_probabilities_and_effect_are_those_of_the_source(rng):

@@ -38,6 +38,13 @@ def test_a_saved_model_is_the_same_model(classes):
     assert copy.to_dict() == model.to_dict()
 
 
+def test_a_binned_column_is_saved():
+    X = pd.DataFrame({"age": pd.cut(pd.Series(range(1, 201)), [0, 50, 120, 200])})
+    y = X["age"].cat.codes == 1
+    saved = json.dumps(LinkageClassifier(random_state=0).fit(X, y).to_dict())
+    assert LinkageClassifier.from_dict(json.loads(saved)).score(X, y) == 1
+
+
 def test_version_1_still_opens():
     model = LinkageClassifier.from_dict(json.loads(VERSION_1.read_text()))
     rows = pd.DataFrame({"ward": ["east", "east", "west", "west"], "dose": [1, 3, 1, 3]})

@@ -6,6 +6,7 @@ from itertools import combinations, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln, logsumexp
 
 from linkagelab.surrogates import logistic
 from linkagelab.surrogates.counting import joint_counts
@@ -14,7 +15,7 @@ from linkagelab.surrogates.features import Rule, as_rule, without
 from linkagelab.surrogates.schemata import Group
 from linkagelab.surrogates.search import Search
 
-RULES_SHARE = 0.8  # of alpha; whole tables get the rest
+RULES_SHARE, TABLES_SHARE, EXACT_SHARE = 0.7, 0.2, 0.1  # of alpha
 LEAST_EXPECTED = 10  # rows of each class in a rule, for its least-squares evidence to count
 SMALL_RULE = 3  # conditions
 PENALTY = 0.1
@@ -26,6 +27,7 @@ class Finding(NamedTuple):
     group: Group
     evidence: float
     interaction: float  # infinite for a main effect
+    correction: float  # what the search took off the evidence
     rule: Rule = ()
 
 
@@ -36,6 +38,7 @@ class Judge:
         rules = search.surrogate.rules
         # A link is tested given the rest of its rule, so chance had so many conditions to try.
         self._links = math.log(len(self.features.conditions) * max(sum(map(len, rules)), 1))
+        self._whole = _exact_evidence(search)
         self._orders = [len(self.features.attributes(rule)) for rule in rules]
         self._rivals: dict[int, np.ndarray] = {}
         self._judged: set[Rule] = set()
@@ -74,9 +77,14 @@ class Judge:
         rarest = np.bitwise_count(self.class_bits).sum(1).min() / self.features.n_rows
         if splits[0].sum(1).min() * rarest < LEAST_EXPECTED:
             strength = 0.0
-        evidence = max(strength, *map(association, splits)) - math.log(2) - self._log_family(rule)
+        correction = math.log(2) + self._log_family(rule)
+        evidence = self._corrected(max(strength, *map(association, splits)), correction)
         if evidence > self.threshold:
-            yield Finding(group, evidence, link if len(group) > 1 else math.inf, rule)
+            yield Finding(group, evidence, link if len(group) > 1 else math.inf, correction, rule)
+
+    def _corrected(self, evidence: float, correction: float) -> float:
+        """A part of an exact surrogate needs no correction, but is no surer than the whole."""
+        return max(evidence - correction, min(evidence, self._whole))
 
     def _weakest_link(self, rule: Rule, order: int) -> tuple[float, list[Rule]]:
         """The corrected evidence that holds a rule together, or the parts it falls into.
@@ -122,7 +130,8 @@ class Judge:
             starts, rows = logistic.Design.of(cells)
             sums = [rival[rows[start:stop]].sum(0) for start, stop in pairwise(starts)]
             expected = np.reshape(sums, (2, 2, -1))
-        return interaction(self._counts(cells).reshape(2, 2, -1), expected) - self._links
+        evidence = interaction(self._counts(cells).reshape(2, 2, -1), expected)
+        return self._corrected(evidence, self._links)
 
     def _is_class(self, rule: Rule) -> bool:
         """Whether a class is exactly the rule's rows. No finite log-odds can add up to that.
@@ -163,6 +172,25 @@ class Judge:
         m, log_counts = len(rule) - 1, self.search.selector.log_counts
         shapes = m * math.log(2) - math.lgamma(m + 1) + math.log((m + 1) * (m + 2) / RULES_SHARE)
         return shapes + sum(log_counts[k] + math.log(k * (k + 1)) for k in orders)
+
+
+def _exact_evidence(search: Search) -> float:
+    """Against shuffled labels being fitted exactly by any surrogate of this one's shape.
+
+    So many rules fix their rows' classes once as many rows have theirs, which bounds the
+    labellings that they fit. The shape's three numbers have weights 1 / (k (k + 1)).
+    """
+    features, rules = search.features, search.surrogate.rules
+    if not search.surrogate.exact:
+        return -math.inf
+    order = max(len(features.members(factor >> 1)) for factor in search.surrogate.factors)
+    length, counts = max(map(len, rules)), np.bincount(search.labels)
+    factors = math.log(2) + logsumexp(search.selector.log_counts[1 : order + 1])
+    choices = logsumexp([m * factors - math.lgamma(m + 1) for m in range(1, length + 1)])
+    fitted = len(rules) * choices - math.lgamma(len(rules) + 1)
+    fitted += (len(rules) + 1) * math.log(len(counts))
+    shape = sum(math.log(k * (k + 1)) for k in (order, length, len(rules))) - math.log(EXACT_SHARE)
+    return float(gammaln(counts.sum() + 1) - gammaln(counts + 1).sum() - fitted - shape)
 
 
 def strongest_by_group(findings: Iterable[Finding]) -> list[Finding]:

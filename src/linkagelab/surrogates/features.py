@@ -33,7 +33,7 @@ class Vocabulary(NamedTuple):
     """The conditions worth asking of a table."""
 
     conditions: np.ndarray  # rows of (attribute, lowest code, highest code), by attribute
-    coarse: np.ndarray  # those that scans combine: common values, or quartiles
+    coarse: np.ndarray  # those that scans combine: common values; quartiles and the middle half
     basis: np.ndarray  # the coarse ones, less one an attribute where the others imply it
 
     @classmethod
@@ -66,7 +66,9 @@ def _conditions(counts: list[int], numeric: bool) -> list[tuple[int, int, bool, 
     if not cuts:
         return values
     shares = np.cumsum(counts[:missing])[cuts] / sum(counts[:missing])
-    quartiles = {cuts[np.abs(shares - share).argmin()] for share in (0.25, 0.5, 0.75)}
+    quartiles = [cuts[np.abs(shares - share).argmin()] for share in (0.25, 0.5, 0.75)]
+    if len(numbers) > FEW_NUMBERS and len(set(quartiles)) == 3:
+        values.append((quartiles[0] + 1, quartiles[2], True, False))
     return values + [(0, c, c in quartiles, c in quartiles) for c in cuts]
 
 
@@ -127,7 +129,8 @@ class Features:
         owners, lows, highs = self.conditions.T
         cuts = np.bincount(owners, lows == 0).astype(int)[owners]
         strides = np.where(lows == 0, cuts // MAIN_CUTS, 1).clip(1)
-        return np.flatnonzero(highs % strides == strides // 2)
+        bands = (lows > 0) & (lows < highs)
+        return np.flatnonzero((highs % strides == strides // 2) & ~bands)
 
     def of_attributes(self, attributes: Iterable[int]) -> np.ndarray:
         """All conditions on these attributes."""

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from linkagelab.data.classifier import TableClassifier
 from linkagelab.data.columns import Column
-from linkagelab.data.encoding import as_table
+from linkagelab.data.table import as_table
 from linkagelab.kernels.random import RandomState, generator
 from linkagelab.surrogates.counting import joint_cells
 from linkagelab.surrogates.formula import Axis, level, write
@@ -64,7 +64,7 @@ class GESMCClassifier(TableClassifier):
         unless groups may overlap.
     labels : "ordinal" fits one surrogate to the classes' numbers, as the study does; "nominal"
         fits one surrogate a class. "auto" is ordinal for an ordered categorical, and for
-        numbers if that reading misclassifies no held-out row; otherwise it is nominal.
+        numbers if a sum over several groups then misclassifies no held-out row; else nominal.
     random_state : decides the inner folds and the annealing.
 
     Attributes
@@ -102,9 +102,10 @@ class GESMCClassifier(TableClassifier):
         for targets in self._readings(y):
             sample = Sample(columns, sizes, labels, targets, order)
             found = search.run(sample, attributes, np.random.default_rng(seed))
-            if len(targets) <= 2 or is_flawless(found):
+            final = prune(found, self.overlap)
+            # One table fits any numbering of the classes: only a flawless sum proves their order.
+            if len(final.groups) > 1 and is_flawless(found):
                 break
-        final = prune(found, self.overlap)
         tables, error = final.fit()
         self._targets, self._constant = targets, sample.mean
         self._noise = max(error / len(labels), 1e-6 * sample.variance, 1e-12)

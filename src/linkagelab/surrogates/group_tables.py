@@ -7,13 +7,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkagelab.data.columns import Column
-from linkagelab.surrogates.features import MAX_VALUES, Condition, Factor, Spelled
+from linkagelab.surrogates.counting import joint_cells
+from linkagelab.surrogates.cuts import best_cuts
+from linkagelab.surrogates.features import FEW_NUMBERS, MAX_VALUES, Condition, Factor, Spelled
 from linkagelab.surrogates.formula import relation
 from linkagelab.surrogates.groups import Linkage
 from linkagelab.surrogates.schemata import Group
 from linkagelab.surrogates.whole_tables import partition
 
 MAX_CELLS = 1_024
+SMALL_TABLE = 3  # axes
 PLAIN_ATTRIBUTES = 5  # a larger group shows each block by its contrast
 
 
@@ -52,12 +55,14 @@ class GroupTable:
 def group_tables(
     linkage: Linkage, columns: tuple[Column, ...], codes: np.ndarray
 ) -> list[GroupTable]:
-    """Numeric attributes are cut where the group's rules cut them."""
+    """Numeric attributes are cut where the group's rules cut them or, in a small table, better."""
     spelled = [(set(f.group), linkage.search.features.spell(f.rule)) for f in linkage.confirmed]
     tables = []
     for group in linkage.groups:
         features = [some for used, rule in spelled if used <= set(group) for _, some in rule]
         axes = _axes(group, list(dict.fromkeys(features)), columns, codes)
+        if 1 < len(group) <= SMALL_TABLE and not linkage.search.surrogate.exact:
+            axes = _recut(group, axes, columns, codes, linkage.search.labels)
         tables.append(GroupTable.count(axes, linkage.search.labels))
     return tables
 
@@ -78,14 +83,37 @@ def _axes(
             axis = Axis(factor_text((False, feature), columns), ["no", "yes"], levels, odd)
             axes.update({j: axis if j == feature[0][0] else None for j, _, _ in feature})
     for j in set(group) - set(axes):
-        column = columns[j]
-        cuts = [high for feature in features for k, low, high in feature if k == j and low == 0]
-        ranges, of_row = partition(codes[:, j], column.size, column.numeric, MAX_VALUES, cuts)
-        labels = [column.label(low, high) for low, high in ranges]
-        labels += ["(other)"] * bool(of_row.max() == len(ranges))
-        levels = [(False, ((j, low, high),)) for low, high in ranges]
-        axes[j] = Axis(column.title, labels, levels, of_row)
+        ends = (
+            end for some in features for k, low, high in some if k == j for end in (low - 1, high)
+        )
+        cuts = [end for end in ends if 0 <= end < columns[j].size - 1]
+        axes[j] = _axis(j, columns[j], codes[:, j], cuts)
     return [shown for j in group if (shown := axes[j]) is not None]
+
+
+def _axis(j: int, column: Column, codes: np.ndarray, cuts: list[int]) -> Axis:
+    ranges, of_row = partition(codes, column.size, column.numeric, MAX_VALUES, cuts)
+    labels = [column.label(low, high) for low, high in ranges]
+    labels += ["(other)"] * bool(of_row.max() == len(ranges))
+    return Axis(column.title, labels, [(False, ((j, *ends),)) for ends in ranges], of_row)
+
+
+def _recut(
+    group: Group,
+    axes: list[Axis],
+    columns: tuple[Column, ...],
+    codes: np.ndarray,
+    labels: np.ndarray,
+) -> list[Axis]:
+    """Cut each numeric axis where it best suits the others, twice over."""
+    axes = list(axes)
+    for place, j in 2 * list(enumerate(group)):
+        column, others = columns[j], axes[:place] + axes[place + 1 :]
+        if column.numeric and column.size > FEW_NUMBERS:
+            cells = joint_cells([a.of_row for a in others], [len(a.labels) for a in others])
+            if cuts := best_cuts(codes[:, j], column.size, cells, labels):
+                axes[place] = _axis(j, column, codes[:, j], cuts)
+    return axes
 
 
 def _explained(counts: np.ndarray) -> float:

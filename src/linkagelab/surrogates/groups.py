@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkagelab.surrogates.confirm import Finding, Judge, strongest_by_group
+from linkagelab.surrogates.echoes import without_echoes
 from linkagelab.surrogates.features import Features, Vocabulary
 from linkagelab.surrogates.scan import Mapper
 from linkagelab.surrogates.schemata import Group
@@ -33,8 +34,10 @@ class Linkage:
 
     @property
     def exact(self) -> bool:
-        """Whether the search's rules account for every label."""
-        return self.search.surrogate.exact
+        """Whether rules on the blocks' attributes account for every label."""
+        surrogate = self.search.surrogate
+        needed = self.search.features.attributes(surrogate.factors)
+        return surrogate.exact and set(needed) <= set().union(*self.blocks)
 
 
 def find_linkage(
@@ -65,6 +68,7 @@ def find_linkage(
     report("testing")
     judge = Judge(search, alpha)
     confirmed = [*judge.findings(), *table_findings(judge, codes, sizes, numeric)]
+    confirmed = without_echoes(judge, confirmed)
     stand_ins = _stand_ins(features, vocabulary, {j for f in confirmed for j in f.group})
     findings = _maximal(strongest_by_group(confirmed), stand_ins)
     groups = [set(finding.group) for finding in findings]

@@ -16,8 +16,7 @@ from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from linkagelab.data.classifier import TableClassifier
-from linkagelab.data.columns import Name
-from linkagelab.data.encoding import as_table
+from linkagelab.data.table import Name, as_table
 from linkagelab.kernels.random import RandomState, generator
 from linkagelab.surrogates import storage
 from linkagelab.surrogates.group_tables import group_tables, rule_text

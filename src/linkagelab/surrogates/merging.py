@@ -46,6 +46,7 @@ class Search:
             chosen = int(gains.argmax())
             if self._improves(best, errors[chosen]):
                 best = current = current.merging(candidates[chosen])
+                wandering = self.annealing_steps
             elif wandering > 0:
                 chosen = int(rng.integers(len(candidates)))
                 loss = sample.n_rows * (errors[chosen].mean() / _error(best) - 1)

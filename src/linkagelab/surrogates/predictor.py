@@ -12,7 +12,7 @@ from linkagelab.surrogates import logistic
 from linkagelab.surrogates.counting import first_distinct, joint_counts
 from linkagelab.surrogates.evidence import surprise
 from linkagelab.surrogates.features import Spelled, spelled_bits, without
-from linkagelab.surrogates.group_tables import GroupTable
+from linkagelab.surrogates.group_tables import SMALL_TABLE, GroupTable
 from linkagelab.surrogates.groups import Linkage
 from linkagelab.surrogates.search import Search
 
@@ -66,7 +66,10 @@ def _details(search: Search, tables: list[GroupTable]) -> Iterator[Spelled]:
     rules += [(factor,) for rule in search.surrogate.rules for factor in rule]
     yield from map(search.features.spell, rules + search.loosen(LOOSE_COST))
     for table in tables:
-        if math.prod(map(len, table.levels)) <= len(search.labels) / 4 and len(table.levels) <= 3:
+        if (
+            math.prod(map(len, table.levels)) <= len(search.labels) / 4
+            and len(table.levels) <= SMALL_TABLE
+        ):
             yield from product(*table.levels)
 
 

@@ -127,6 +127,8 @@ def _plain(value: Any) -> Any:
         value = value.item()
     if value is None or isinstance(value, str | int):
         return value
+    if isinstance(value, pd.Interval):
+        return str(value)  # which a column matches with the interval that it spells
     if isinstance(value, float) and math.isfinite(value):
         return value
     if (kind := type(value).__name__) not in _PARSERS:

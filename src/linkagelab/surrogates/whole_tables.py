@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from linkagelab.surrogates.confirm import RULES_SHARE, Finding, Judge
+from linkagelab.surrogates.confirm import TABLES_SHARE, Finding, Judge
 from linkagelab.surrogates.counting import joint_cells, subsets, table_gains
 from linkagelab.surrogates.evidence import association, interaction, surprise
 from linkagelab.surrogates.features import FEW_NUMBERS
@@ -61,7 +61,7 @@ def table_findings(
         tables = subsets(len(attributes), order)
         gains, cells = table_gains(columns, levels, tables, residuals)
         left = surprise(gains, (cells - 1) * freedom)
-        correction = math.log(max(math.comb(len(sizes), order), 1) * 2 / (1 - RULES_SHARE))
+        correction = math.log(max(math.comb(len(sizes), order), 1) * 2 / TABLES_SHARE)
         best = [i for i in np.argsort(-left, kind="stable")[:TESTED] if left[i] > correction]
         groups = {tuple(attributes[k] for k in tables[i]) for i in best}
         for group in sorted(groups | {group for group in used if len(group) == order}):
@@ -69,7 +69,7 @@ def table_findings(
             shape = levels[places].tolist()
             evidence, link = _test(judge, joint_cells(list(columns[places]), shape), shape)
             if min(evidence, link) - correction > judge.threshold:
-                yield Finding(group, evidence - correction, link - correction)
+                yield Finding(group, evidence - correction, link - correction, correction)
 
 
 def _test(judge: Judge, cells: np.ndarray, shape: list[int]) -> tuple[float, float]:
