@@ -174,3 +174,10 @@ def test_a_test_file_is_read_as_the_training_file_was(save, tmp_path, resave, ro
 def test_a_test_file_that_does_not_fit(save, test, message):
     with pytest.raises(ValueError, match=message):
         load_dataset(save(TABLE), "Outcome", test=save(test, "test.csv"))
+
+
+def test_new_rows_of_one_column_with_decimal_commas(save, tmp_path):
+    schema = load_dataset(save(TABLE), "Outcome").schema
+    (tmp_path / "new.csv").write_text("dose\n0,5\n2,5\n")
+    rows = schema.convert(schema.open(tmp_path / "new.csv", ["dose"]), ["dose"])
+    assert rows["dose"].tolist() == [0.5, 2.5]

@@ -40,6 +40,7 @@ SAVED = {
     "thousands spaces": EUROPEAN.replace("2500", "2\xa0500"),
     "thousands commas": CSV.replace("2500.25", '"2,500.25"').replace("1200", '"1,200"'),
     "typographic minus": CSV.replace("-", "\u2212"),
+    "trailing minus": CSV.replace("-1.25", "1.25-"),
     "currency": CSV.replace("1.5,", "$1.50,").replace("-1.25", "($1.25)"),
     "stray spaces": CSV.replace(",", " , "),
     "spaces before quotes": CSV.replace(",yes", ', "yes"'),
@@ -178,6 +179,21 @@ def test_a_header_may_look_like_data(read, header):
     rows = "y,n,y,no\nn,n,y,yes\ny,y,n,no\n" if "y," in header else "0,1,1,0\n1,0,1,1\n1,1,0,0\n"
     table = read(header + "\n" + rows * 4)
     assert (len(table), table.columns[-1]) == (12, "Class")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "My study\n0\tClass\n" + "1\t0\n0\t1\n" * 20,
+        "Date,2024\nBy,me\n\na,Class\n" + "x,p\ny,n\n" * 20,
+        "0,1,Class\n" + "0,1,1\n1,0,0\n" * 20,
+        "a,Class\n" + "low,p\nhigh,n\n" * 19 + "low,p\naverage,n\n",
+    ],
+    ids=["title as wide", "details as wide", "names like values", "a last value like a total"],
+)
+def test_narrow_tables(read, content):
+    table = read(content)
+    assert (len(table), table.columns[-1]) == (40, "Class")
 
 
 def test_row_names_as_r_writes_them(read):

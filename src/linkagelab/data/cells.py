@@ -14,6 +14,12 @@ MISSING = ["", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", *_SHEET_ER
 _SPACES = " \t\r\n\0\xa0\u200b\u3000\ufeff"
 _MISSING_NUMBER = r"(?i)^(\.|-+|–|—|na|n/a|n\.a\.|nan|null)$"  # noqa: RUF001
 _PLAIN_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+_PLAINER = [  # currency and percent signs, then three ways to write a minus
+    (r" ?[$€£¥] ?| ?%$", ""),
+    ("\u2212", "-"),
+    (r"^\((.+)\)$", r"-\1"),
+    (r"^([\d.,]+[.,]\d+)-$", r"-\1"),
+]
 _GROUPED_NUMBER = r"^[+-]?([1-9]\d{{0,2}}([{thousands} ']\d{{3}})+|\d*)([{decimal}]\d+)?$"
 
 
@@ -90,7 +96,7 @@ def _numbers(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     dressed[plain & dotted] = _matches(words.filter(plain & dotted), r"^[+-]?[1-9]\d?\d?\.\d{3}$")
     bare = pc.utf8_normalize(words.filter(dressed), "NFKC")
     percent = _flags(pc.ends_with(bare, "%"))
-    for pattern, plainer in [(r" ?[$€£¥] ?| ?%$", ""), ("\u2212", "-"), (r"^\((.+)\)$", r"-\1")]:
+    for pattern, plainer in _PLAINER:
         bare = pc.replace_substring_regex(bare, pattern, plainer)
     point[dressed] = _grouped_numbers(bare, ".", ",") / np.where(percent, 100, 1)
     comma[dressed] = _grouped_numbers(bare, ",", ".") / np.where(percent, 100, 1)

@@ -50,7 +50,7 @@ class Grid:
 
 
 def read_grid(path: Path, expected: Collection[str]) -> Grid:
-    """`expected` are names of columns, which tell the sheets of a workbook apart."""
+    """`expected` are names of columns, which help to choose a sheet or a separator."""
     suffix = Path(path.name.lower().removesuffix(".gz")).suffix
     data = _read_bytes(path)
     try:
@@ -60,7 +60,7 @@ def read_grid(path: Path, expected: Collection[str]) -> Grid:
             return _parquet(data)
         text = _decode(data)
         del data
-        return _arff(text) if suffix == ".arff" else _delimited(text)
+        return _arff(text) if suffix == ".arff" else _delimited(text, expected)
     except (CalamineError, pa.ArrowException, csv.Error) as error:
         raise ValueError(f"it cannot be read as a {suffix or 'text'} file: {error}") from None
 
@@ -96,9 +96,11 @@ def _check_size(rows: int, columns: int) -> None:
             raise ValueError(f"it has {size:,} {what}; the limit is {limit:,}. Take a sample.")
 
 
-def _delimited(text: str) -> Grid:
+def _delimited(text: str, expected: Collection[str]) -> Grid:
     head = [line.group().strip(" ") for line in islice(re.finditer(".+", text), HEAD_ROWS)]
     separator, width = _find_separator([line for line in head if line and line[0] != "#"] or head)
+    if _is_one_column(head, expected):
+        separator, width = "\t", 1
     _check_size(text.count("\n"), width)
     if separator == " ":
         lines = pc.utf8_trim_whitespace(pa.array(text.split("\n")))
@@ -135,6 +137,15 @@ def _delimited(text: str) -> Grid:
     return Grid(columns, ragged=ragged, separator=separator)
 
 
+def _is_one_column(lines: list[str], expected: Collection[str]) -> bool:
+    """Whether the first line is one of several known names, and no header follows it."""
+    keys = set(map(name_key, expected))
+    if len(keys) < 2 or not lines or name_key(lines[0].strip('"')) not in keys:
+        return False
+    fields = (field for line in lines[1:TITLE_ROWS] for field in re.split(r'[\t;,|"]', line))
+    return len(keys.intersection(map(name_key, fields))) < 2
+
+
 def _find_separator(lines: list[str]) -> tuple[str, int]:
     """The separator that gives most rows one length, and that length."""
     best, best_share = (",", 1), 0.0
@@ -147,6 +158,8 @@ def _find_separator(lines: list[str]) -> tuple[str, int]:
         share = widths[width] / widths.total()
         if separator == " " and share < min(1, max(0.75, best_share + 0.25)):
             continue  # values hold spaces more often than they hold separators
+        if separator == " " and best == ("\t", width):
+            continue  # the tabs again, and a title that happens to have as many words
         if width > 1 and share > best_share:
             best, best_share = (separator, width), share
     return best

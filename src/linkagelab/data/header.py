@@ -1,5 +1,6 @@
 """Tells a grid's header from titles above it, units below it and rows of data."""
 
+import math
 from collections.abc import Collection
 from itertools import chain
 from typing import NamedTuple
@@ -77,17 +78,19 @@ class _Votes(NamedTuple):
     unseen: int  # a new word, where words repeat
     seen: int  # a word that comes again
     numbers: int
-    rows: int
+    enough: float  # the new words that cannot be chance
 
     @property
     def for_header(self) -> bool:
         if self.over_numbers + self.unseen + self.seen == 0:
             return self.numbers == 0
+        if self.over_numbers and self.seen <= min(self.numbers, 2):  # as in 0, 1, Class
+            return True
         return 2 * (self.over_numbers + self.unseen) > self.seen
 
     @property
     def surely_no_data(self) -> bool:
-        all_new = self.over_numbers + self.unseen >= 3 and self.rows >= TITLE_ROWS
+        all_new = self.over_numbers + self.unseen >= self.enough
         return (self.over_numbers >= 2 or all_new) and self.seen == self.numbers == 0
 
 
@@ -96,7 +99,7 @@ def _votes(grid: Grid, rows: np.ndarray) -> _Votes:
     again = _same_as(grid, first, below)
     if again.sum() < max(2, 0.2 * len(below)):  # joined files repeat their header, but seldom
         below = below[~again]
-    votes = dict.fromkeys(_Votes._fields, 0) | {"rows": len(below)}
+    votes = dict.fromkeys(_Votes._fields[:-1], 0)
     voters = grid.columns
     for cells in voters[:_VOTERS] + voters[max(_VOTERS, len(voters) - 5) :]:
         word = cells.codes[first]
@@ -111,11 +114,14 @@ def _votes(grid: Grid, rows: np.ndarray) -> _Votes:
             votes["over_numbers"] += 1
         elif (counts == 1).sum() < 0.2 * counts.sum():
             votes["unseen"] += 1
-    return _Votes(**votes)
+    enough = min(3, max(2, len(voters))) if len(below) >= TITLE_ROWS else math.inf
+    return _Votes(**votes, enough=enough)
 
 
 def repeats_of(grid: Grid, header: int, rows: np.ndarray) -> np.ndarray:
     """Which rows give the header again, as joined files do. A new order of columns is an error."""
+    if len(grid.columns) == 1:  # one word is too little to go by
+        return np.zeros(len(rows), bool)
     again, names = _same_as(grid, header, rows), _words(grid, header)
     keys = list(map(name_key, names))
     spellings = list({form for n in names for form in (n, n.lower(), n.upper(), n.title())})

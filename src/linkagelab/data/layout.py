@@ -181,9 +181,11 @@ def _without_footer(
 
 
 def _is_total(grid: Grid, filled: np.ndarray, row: int, title: re.Pattern[str]) -> bool:
-    cells = grid.columns[filled[:, row].argmax()]
-    return bool(title.fullmatch(cells.text(row))) and _is_alone(cells, row)
+    """Under its title it holds only numbers, or words that no row of data has."""
+    first = grid.columns[filled[:, row].argmax()]
+    words = (c for c in grid.columns if not (c.is_number | c.no_number)[c.codes[row]])
+    return bool(title.fullmatch(first.text(row))) and all(_is_alone(c, row) for c in words)
 
 
 def _is_alone(cells: Cells, row: int) -> bool:
-    return np.count_nonzero(cells.codes == cells.codes[row]) == 1
+    return cells.counts[cells.codes[row]] == 1
