@@ -7,7 +7,14 @@ from linkagelab import XCSClassifier
 from linkagelab.kernels.bits import pack, unpack
 from linkagelab.kernels.random import kernel_state
 from linkagelab.xcs import boa, ecga
-from linkagelab.xcs.model import Encoding, Model, encoded_sample, make_encoding, make_network
+from linkagelab.xcs.model import (
+    Encoding,
+    Model,
+    encoded_sample,
+    make_encoding,
+    make_network,
+    no_parents,
+)
 from linkagelab.xcs.population import living
 from linkagelab.xcs.sampling import copy_groups, make_sampler, sample_network
 
@@ -98,7 +105,9 @@ def chain():
     """P(a) = 0.5; P(b | a) = 0.2 or 1."""
     leaf_of = np.zeros((2, 256))
     leaf_of[1, :2] = 1, 2
-    return make_network([[], [0]], leaf_of, np.array([0.5, 0.2, 1]))
+    parents = no_parents(2)
+    parents[1, 0] = 0
+    return make_network(parents, np.array([0, 1]), leaf_of, np.array([0.5, 0.2, 1]))
 
 
 def test_mcmc_reaches_the_distribution_kept_off_zero_and_one():

@@ -11,7 +11,7 @@ import numpy as np
 
 from linkagelab.kernels.bits import popcount
 from linkagelab.kernels.jit import inline, routine
-from linkagelab.xcs.model import MAX_PARENTS, Network, make_network
+from linkagelab.xcs.model import MAX_PARENTS, Network, make_network, no_parents
 
 CELLS = 2**MAX_PARENTS
 LEAF_BYTES = 256 << 20  # learning stops when the leaves fill this much memory
@@ -52,7 +52,7 @@ def learn_network(columns: np.ndarray) -> Network:
     )
     roots = np.repeat(np.arange(count), CELLS).reshape(count, CELLS)
     graphs = Graphs(
-        parents=np.zeros((count, MAX_PARENTS), np.int64),
+        parents=no_parents(count),
         n_parents=np.zeros(count, np.int64),
         may_split=~np.eye(count, count + 1, dtype=bool),
         reaches=np.eye(count, dtype=bool),
@@ -63,10 +63,12 @@ def learn_network(columns: np.ndarray) -> Network:
         operation=np.zeros((count, 3), np.int64),
     )
     _grow(columns, graphs, leaves, np.zeros(int(np.bitwise_count(columns[-1]).sum()) + 2))
-    used, leaf_of = np.unique(graphs.leaf_of, return_inverse=True)
+    used = np.sort(graphs.leaves[np.arange(CELLS) < graphs.n_leaves[:, None]])
+    number = np.zeros(capacity, np.uint32)
+    number[used] = np.arange(len(used))
     total, ones = leaves.counts[used, -1].T
-    parents = [row[:n].tolist() for row, n in zip(graphs.parents, graphs.n_parents, strict=True)]
-    return make_network(parents, leaf_of.reshape(count, CELLS), ones / total)
+    ancestors = graphs.reaches.sum(axis=0) - 1
+    return make_network(graphs.parents, ancestors, number[graphs.leaf_of], ones / total)
 
 
 @routine

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkagelab.kernels.bits import count_common
 from linkagelab.kernels.jit import routine
-from linkagelab.xcs.model import MAX_PARENTS, Network, make_network
+from linkagelab.xcs.model import MAX_PARENTS, Network, make_network, no_parents
 
 MAX_GROUP = MAX_PARENTS + 1
 
@@ -57,15 +57,15 @@ def _data_bits(first: np.ndarray, second: np.ndarray, n: int) -> float:
 
 def as_network(groups: list[list[int]], columns: np.ndarray) -> Network:
     """The same distribution by the chain rule, which MCMC can walk."""
-    parents: list[list[int]] = [[] for _ in columns[:-1]]
+    parents, ancestors = no_parents(len(columns) - 1), np.zeros(len(columns) - 1, int)
     leaf_of = np.zeros((len(parents), 2**MAX_PARENTS), int)
     probability: list[float] = []
     for group in groups:
         cells = columns[-1:]
         for place, variable in enumerate(group):
-            parents[variable] = group[:place]
+            parents[variable, :place], ancestors[variable] = group[:place], place
             leaf_of[variable, : len(cells)] = len(probability) + np.arange(len(cells))
             cells = np.concatenate([cells & ~columns[variable], cells & columns[variable]])
             zeros, ones = np.bitwise_count(cells).sum(axis=1).reshape(2, -1)
             probability += np.where(zeros + ones, ones / (zeros + ones).clip(1), 0.5).tolist()
-    return make_network(parents, leaf_of, np.array(probability))
+    return make_network(parents, ancestors, leaf_of, np.array(probability))

@@ -164,7 +164,7 @@ class XCSClassifier(TableClassifier):
     def links_(self) -> list[tuple[int, int]]:
         """The pairs of column indices that the model or the blocks link."""
         within = (pair for block in self._blocks() for pair in combinations(sorted(block), 2))
-        return self.system_.links or sorted(within)
+        return self.system_.links() or sorted(within)
 
     @property
     def discovery_seconds_(self) -> float | None:
@@ -250,6 +250,9 @@ class XCSClassifier(TableClassifier):
         system = self._make_system(encoder)
         system.succeed(self.system_, [old.codes_in(new) for old, new in pairs])
         self.encoder_, self.system_ = encoder, system
+        if self._guide:
+            self._guide.specify_rate, _ = self._rates(encoder)
+            self._guide.equip(system)
 
     def _settings(self) -> Settings:
         return Settings(
@@ -274,6 +277,7 @@ class XCSClassifier(TableClassifier):
         system, done = self.system_, 0
         with tqdm(total=steps, unit="step", unit_scale=True, disable=not self.verbose) as progress:
             while done < steps:
+                self._do_chores()
                 chores = self.model_interval - system.steps % self.model_interval
                 review = self._guide.due - system.steps if self._guide else MAX_RUN
                 run = min(steps - done, MAX_RUN, chores, review)
@@ -283,15 +287,15 @@ class XCSClassifier(TableClassifier):
                     else np.s_[done : done + run]
                 )
                 system.learn(codes[rows], labels[rows])
-                self._do_chores()
                 progress.update(run)
                 done += run
 
     def _do_chores(self) -> None:
+        """What is due before the next step."""
         system = self.system_
         if self._guide and system.steps == self._guide.due:
             self._guide.review(system, self.encoder_)
-        if system.steps % self.model_interval == 0:
+        if system.steps and system.steps % self.model_interval == 0:
             system.tidy()
             if self.crossover in ("ecga", "boa"):
                 filtered = system.filtered(self.model_experience, self.model_error)

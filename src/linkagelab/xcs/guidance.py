@@ -31,6 +31,7 @@ class Guide:
 
     blocks: Blocks
     due: int  # the step of the next review
+    _trusted: bool
     _next_search: int
     _best_accuracy: float
 
@@ -94,30 +95,36 @@ class Guide:
         self._next_search = system.steps + self._wait
 
     def _doubt(self, system: ClassifierSystem, blocks: Blocks) -> None:
-        """Blocks that leave errors are kept whole, but no attribute is ruled out."""
         self.blocks, self._trusted = blocks, False
-        rates = np.full(system.n_attributes, self.specify_rate)
-        linked = [block for block in blocks if len(block) > 1]
-        system.operators = make_operators(rates, self.mutation_rate, linked, self.blockwise)
+        self.equip(system)
 
     def _trust(self, system: ClassifierSystem, blocks: Blocks, groups: Blocks) -> None:
-        """Blocks that explain every example: start over with them, from the accurate rules."""
-        if self._trusted and blocks == self.blocks:
-            return
-        self.blocks, self._trusted = blocks, True
+        """Start over with blocks that explain every example, from the accurate rules."""
+        if not (self._trusted and blocks == self.blocks):
+            self.blocks, self._groups, self._trusted = blocks, groups, True
+            self.equip(system)
+            settings = system.settings
+            accurate = system.filtered(
+                settings.subsumption_threshold, float(settings.error_threshold)
+            )
+            system.keep_only(np.unique(accurate))
+
+    def equip(self, system: ClassifierSystem) -> None:
+        """Set the operators. Doubted blocks are kept whole, but rule no attribute out."""
+        blocks, mutation_rate = self.blocks, self.mutation_rate
         rates = np.full(system.n_attributes, self.specify_rate)
-        if "covering" in self.blockwise:
+        if not self._trusted:
+            blocks = [block for block in blocks if len(block) > 1]
+        if self._trusted and "covering" in self.blockwise:
             rates[:] = 0
             for block in blocks:
-                homes = sum(block[0] in group for group in groups)
-                rates[list(block)] = homes / len(groups) if groups else self.specify_rate
-        mutation_rate = self.mutation_rate
-        if "mutation" in self.blockwise:
+                homes = [block[0] in group for group in self._groups]
+                rates[list(block)] = np.mean(homes) if homes else self.specify_rate
+        values = system.layout.marker - system.layout.start
+        all_binary = all(values[list(block)].max() <= 2 for block in blocks)
+        if self._trusted and all_binary and "mutation" in self.blockwise:
             mutation_rate *= TRUSTED_MUTATION
         system.operators = make_operators(rates, mutation_rate, blocks, self.blockwise)
-        settings = system.settings
-        accurate = system.filtered(settings.subsumption_threshold, float(settings.error_threshold))
-        system.keep_only(np.unique(accurate))
 
 
 def _recent_accuracy(system: ClassifierSystem) -> float:

@@ -5,8 +5,6 @@ that the attribute is specified, and the bit before it, which for a binary attri
 value. That bit is random under "don't care". In the action's field it is the class bit.
 """
 
-from collections.abc import Sequence
-from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +61,12 @@ def make_encoding(layout: Layout, sample_values: bool = True) -> Encoding:
 
 def empty_model(encoding: Encoding) -> Model:
     nothing = np.zeros((0, len(encoding.markers)), np.uint64)
-    return Model(encoding, nothing, nothing, make_network([], np.zeros((0, 0)), np.zeros(0)))
+    return Model(
+        encoding,
+        nothing,
+        nothing,
+        make_network(no_parents(0), np.zeros(0), np.zeros((0, 0)), np.zeros(0)),
+    )
 
 
 def encoded_sample(
@@ -82,23 +85,24 @@ def columns_of(sample: np.ndarray, encoding: Encoding) -> np.ndarray:
     return np.vstack([pack(variables), pack(np.ones(len(sample), bool))])
 
 
+def no_parents(count: int) -> np.ndarray:
+    """The `parents` of a network of so many independent variables."""
+    return np.full((count, MAX_PARENTS), count, np.uint32)
+
+
 def make_network(
-    parents: Sequence[Sequence[int]], leaf_of: np.ndarray, probability: np.ndarray
+    parents: np.ndarray, ancestors: np.ndarray, leaf_of: np.ndarray, probability: np.ndarray
 ) -> Network:
-    """A variable's first parent is the lowest bit of its index into `leaf_of`."""
+    """`ancestors` counts each variable's. The first parent is the lowest bit of an index."""
     count = len(parents)
-    padded = np.full((count, MAX_PARENTS), count, np.uint32)
-    children: list[list[tuple[int, int]]] = [[] for _ in parents]
-    for child, its_parents in enumerate(parents):
-        padded[child, : len(its_parents)] = its_parents
-        for place, parent in enumerate(its_parents):
-            children[parent].append((child, 1 << place))
+    edges = np.argsort(parents, axis=None, kind="stable")
+    child, place = np.divmod(edges, MAX_PARENTS)
     return Network(
-        order=np.fromiter(TopologicalSorter(dict(enumerate(parents))).static_order(), np.uint32),
-        roots=sum(not its_parents for its_parents in parents),
-        parents=padded,
-        children=np.array([c for family in children for c in family], np.uint32).reshape(-1, 2),
-        child_edges=np.cumsum([0, *map(len, children)]).astype(np.uint32),
+        order=np.argsort(ancestors, kind="stable").astype(np.uint32),
+        roots=int((ancestors == 0).sum()),
+        parents=parents,
+        children=np.column_stack([child, 1 << place]).astype(np.uint32),
+        child_edges=np.searchsorted(parents.flat[edges], np.arange(count + 1)).astype(np.uint32),
         leaf_of=leaf_of.astype(np.uint32),
         probability=probability.astype(np.float32),
     )

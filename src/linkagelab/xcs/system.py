@@ -12,8 +12,8 @@ from linkagelab.xcs.learning import Breeder, learn
 from linkagelab.xcs.matching import make_sets, predict_payoffs
 from linkagelab.xcs.memory import make_memory
 from linkagelab.xcs.model import (
+    MAX_PARENTS,
     Model,
-    Network,
     columns_of,
     empty_model,
     encoded_sample,
@@ -41,7 +41,7 @@ class ClassifierSystem:
         self.population = make_population(capacity, len(layout.field_of))
         self.memory = make_memory(self.n_attributes)
         self.rng = kernel_state(source)
-        self.links: list[tuple[int, int]] = []  # of attributes, by the model
+        self._edges = np.zeros((0, 2), int)  # between the model's variables
         self._sets = make_sets(self.population)
         self._breed_by(recombination, empty_model(make_encoding(layout)), local_sample=0)
 
@@ -67,7 +67,7 @@ class ClassifierSystem:
         specified = (
             np.bitwise_count(markers).sum(axis=1, dtype=int) @ population.rules["numerosity"]
         )
-        return float(specified / population.totals[0].numerosity / self.n_attributes)
+        return float(specified / max(population.totals[0].numerosity, 1) / self.n_attributes)
 
     def genes(self) -> tuple[np.ndarray, np.ndarray]:
         """The rules' genes, as `read_genes` gives them, and their numbers."""
@@ -79,7 +79,7 @@ class ClassifierSystem:
     def succeed(self, old: "ClassifierSystem", new_codes: Sequence[np.ndarray]) -> None:
         """Take over from a system that knew fewer values, given each attribute's new codes."""
         genes, rules = old.genes()
-        self.memory, self.operators = old.memory, old.operators
+        self.memory = old.memory
         for field, codes in enumerate(new_codes):
             genes[:, field] = np.append(codes, -1)[genes[:, field]]
             self.memory.codes[:, field] = codes[self.memory.codes[:, field]]
@@ -106,18 +106,20 @@ class ClassifierSystem:
 
     def remodel(self, method: str, slots: np.ndarray, local_sample: int) -> None:
         """From now on, breed by an ECGA or BOA model of these rules, if there are any."""
-        encoding = make_encoding(self.layout, sample_values=local_sample > 0)
         if not len(slots):
             return
+        encoding = make_encoding(self.layout, sample_values=local_sample > 0)
         sample = encoded_sample(self.population, slots, encoding, self.rng)
         columns, model = columns_of(sample, encoding), empty_model(encoding)
         if method == "boa":
             network = boa.learn_network(columns)
             self._breed_by(SAMPLE_NETWORK, model._replace(network=network), local_sample)
-            self._note_links(_edges(network))
+            self._edges = np.column_stack(
+                [np.repeat(np.arange(len(columns) - 1), MAX_PARENTS), network.parents.ravel()]
+            )
             return
         groups = ecga.learn_groups(columns)
-        self._note_links([pair for group in groups for pair in combinations(group, 2)])
+        self._edges = np.array([pair for group in groups for pair in combinations(group, 2)])
         if self.settings.mcmc_steps:
             model = model._replace(network=ecga.as_network(groups, columns))
             self._breed_by(SAMPLE_NETWORK, model, local_sample)
@@ -136,11 +138,8 @@ class ClassifierSystem:
             offspring=np.zeros((2, self.population.genomes.shape[1]), np.uint64),
         )
 
-    def _note_links(self, variables: Sequence[Sequence[int]]) -> None:
-        pairs = {(min(a, b) // 2, max(a, b) // 2) for a, b in variables}
-        self.links = sorted((a, b) for a, b in pairs if a < b < self.n_attributes)
-
-
-def _edges(network: Network) -> list[tuple[int, int]]:
-    rows = enumerate(network.parents.tolist())
-    return [(child, parent) for child, parents in rows for parent in parents]
+    def links(self) -> list[tuple[int, int]]:
+        """The pairs of attributes whose bits the model links."""
+        attributes = ({a // 2, b // 2} for a, b in self._edges.tolist())
+        pairs = {(min(ends), max(ends)) for ends in attributes}
+        return sorted((a, b) for a, b in pairs if a < b < self.n_attributes)
