@@ -85,6 +85,16 @@ def test_an_unseen_value_is_reported(out, predicted):
     assert "not seen in training: '3'" in notes
 
 
+def test_missing_values_in_new_rows_are_reported(out, predicted):
+    _, notes = predicted(out / "model.json", patients(3).assign(**{DOSE: [0.5, None, None]}))
+    assert f"values in {DOSE!r} affect 2 rows of 3" in notes
+
+
+def test_a_needed_column_given_twice_is_refused(out, predicted):
+    with pytest.raises(ValueError, match="several columns are named '<b>gene</b>'"):
+        predicted(out / "model.json", pd.concat([patients(seed=1)[GENE], patients()], axis=1))
+
+
 def test_a_lacking_column_is_named(out, predicted):
     with pytest.raises(ValueError, match="lacks '<b>gene</b>'"):
         predicted(out / "model.json", patients().drop(columns=GENE))

@@ -139,7 +139,12 @@ def test_letter_case_that_may_matter_is_reported(read):
 
 @pytest.mark.parametrize(
     ("typed", "meant"),
-    [("US US us UK", "US US US UK"), ("T T t F", "T T T F"), ("B " * 5 + "b C", "B " * 6 + "C")],
+    [
+        ("US US us UK", "US US US UK"),
+        ("T T t F", "T T T F"),
+        ("TX TX \uff34\uff38 NY", "TX TX TX NY"),
+        ("B " * 5 + "b C", "B " * 6 + "C"),
+    ],
 )
 def test_short_codes_typed_in_another_case(read, typed, meant):
     table = read("x,y\n" + "".join(f"{word},1\n" for word in typed.split()))

@@ -7,6 +7,7 @@ import pandas as pd
 
 from linkagelab.analysis.saved import SavedModel
 from linkagelab.data.reading import FilePath, naming
+from linkagelab.data.wording import counted, listed
 from linkagelab.report import text
 
 
@@ -26,6 +27,14 @@ def predictions(saved: SavedModel, file: FilePath) -> tuple[pd.DataFrame, list[s
     with naming(file):
         sheet = schema.open(file, used)
         rows = schema.convert(sheet, used).reindex(columns=schema.attributes)
+    encoder = classifier.encoder_
+    unknown = (encoder.codes(rows) == encoder.sizes) & rows.columns.isin(used)
+    if unknown.any():
+        names = rows.columns[unknown.any(axis=0)]
+        sheet.notes.append(
+            f"Missing or new values in {listed(names)} affect "
+            f"{counted(unknown.any(axis=1).sum(), 'row')} of {len(rows):,}."
+        )
     shares = classifier.predict_proba(rows)
     table = pd.DataFrame(shares.round(6), columns=[f"p({label})" for label in classifier.classes_])
     table.insert(0, "prediction", classifier.classes_[shares.argmax(axis=1)])

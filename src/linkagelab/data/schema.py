@@ -55,6 +55,9 @@ class Schema:
         columns = dict(zip(names, sheet.columns.values(), strict=True))
         if absent := [name for name in needed if name not in columns]:
             raise ValueError(f"it lacks {listed(absent)}. Its columns are {listed(columns)}.")
+        copies = {f"{name} (2)": name for name in needed}
+        if twice := [copies[n] for n in columns if n in copies and n not in self.columns]:
+            raise ValueError(f"several columns are named {listed(twice)}. Keep one of each.")
         with_na = [name for name, levels in self.levels.items() if "NA" in (levels or ())]
         return replace(sheet, columns=columns, nominal=set()).keeping_na(with_na)
 

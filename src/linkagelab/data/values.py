@@ -1,6 +1,7 @@
 """Gives a column of text its type: numbers, or categories with one spelling each."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -168,6 +169,7 @@ def _case_is_a_slip(word: str, is_rare: bool, folded: set[str]) -> bool:
 
 def _word_key(word: str) -> str:
     """Case is kept where it can carry the meaning, as in the genotypes AA, Aa and aaBb."""
+    word = unicodedata.normalize("NFKC", word)
     key = name_key(word).removesuffix(".") or word
     if re.fullmatch(r"[+-]?[1-9]\d*\.0+|0\.0+", key):
         return key.partition(".")[0]
