@@ -226,6 +226,7 @@ def test_repeated_names_are_numbered(read):
         ("a\tb\n1,200\tx\n3\ty\n", "t.tsv", "row 2 has '1,200', and its comma could"),
         ("a;b\n1,5;x\n2.25;y\n", "t.csv", "mixes decimal marks"),
         ("a\n" + "\n".join(map(str, range(20))) + "\n<5\n", "t.csv", "row 22 has '<5'"),
+        (CSV.encode() + bytes(range(128, 256)) + b",1,1,no\n", "t.csv", "Save it as UTF-8"),
         (CSV, "t.xlsx", "cannot be read as a .xlsx file"),
         (CSV, "t.parquet", "cannot be read as a .parquet file"),
         (CSV, "t.arff", "not valid ARFF"),

@@ -81,11 +81,14 @@ def _read_bytes(path: Path) -> bytes:
 
 
 def _decode(data: bytes) -> str:
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    text = decoded.unicode_markup or ""
     if not text.strip():
         raise ValueError("the file is empty.")
     if len(re.findall(r"[\0-\x08\x0e-\x1f]", text[:1000])) > 5:
         raise ValueError("it is not text. Give it its format's extension, or save it as CSV.")
+    if decoded.contains_replacement_characters:  # distinct values would become one
+        raise ValueError("some of its letters cannot be decoded. Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
