@@ -57,6 +57,13 @@ def test_a_document_keeps_names_as_text(form):
 
 def test_learners_of_one_figure_differ_in_colour_and_all_in_look():
     figures = [["a", *(f"{letter}{i}" for i in range(7))] for letter in "xyz"]
-    looks = style.looks(figures)
+    looks = style.looks(figures, {name: name for names in figures for name in names})
     assert len(set(looks.values())) == 22
     assert all(len({looks[name].color for name in figure}) == 8 for figure in figures)
+
+
+def test_learners_of_one_method_share_a_colour_unless_they_meet():
+    figures = [["a", "b"], ["big-b", "big-a"], ["b", "odd-b"]]
+    looks = style.looks(figures, {name: name[-1] for names in figures for name in names})
+    assert looks["big-b"].color == looks["b"].color != looks["odd-b"].color
+    assert looks["big-a"].color == looks["a"].color

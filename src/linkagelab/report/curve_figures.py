@@ -81,7 +81,7 @@ def links(series: Series, data: DataInfo) -> Figure:
             square = Rectangle((start, start), size, size, fill=False, ec=style.ROSE, zorder=3)
             axes.add_patch(square).set_clip_on(False)
             middles.append(start + size / 2)
-        every = math.ceil(len(blocks) / 8) or 1
+        every = math.ceil(len(order) / 8 / np.mean([len(block) for block in blocks] or [1]))
         names = [str(number + 1) for number in range(len(blocks))]
         axes.set_xticks(middles[::every], names[::every])
         axes.set_yticks(middles[::every], names[::every])

@@ -28,7 +28,12 @@ def build_page(
     """Write the report into `folder`. Only index.html and *--timings.* hold seconds."""
     document = Document("Linkage Lab: which attributes act together", export=True)
     scorecard = Scorecard(published, experiments)
-    looks = style.looks([list(results.learners) for results in experiments])
+    methods = {
+        name: (learner.spec.type, learner.spec.parameters.get("crossover"))
+        for results in experiments
+        for name, learner in results.learners.items()
+    }
+    looks = style.looks([list(results.learners) for results in experiments], methods)
     if scorecard.judged:
         add_scorecard(document, scorecard)
     for part, (heading, introduction) in outline.PARTS.items():

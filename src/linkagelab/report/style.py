@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from io import BytesIO
 from typing import Any, NamedTuple
 
@@ -64,18 +64,19 @@ class Look(NamedTuple):
 Looks = dict[str, Look]
 
 
-def looks(figures: Iterable[Sequence[str]]) -> Looks:
-    """One look per learner, given the learners of each figure.
+def looks(figures: Iterable[Sequence[str]], method: Mapping[str, Hashable]) -> Looks:
+    """One look per learner, given the learners of each figure and the method of each learner.
 
-    Learners that meet in a figure differ in colour while colours last. Those that share a
-    colour differ in their dashes. The learner in most figures chooses first.
+    Learners that meet in a figure differ in colour while colours last. Otherwise, those of one
+    method share a colour, and differ in their dashes. The learner in most figures chooses first.
     """
     figures = list(figures)
     chosen: Looks = {}
     for name, _ in Counter(name for learners in figures for name in learners).most_common():
         peers = {peer for learners in figures if name in learners for peer in learners}
         near = [look.color for peer, look in chosen.items() if peer in peers]
-        color = min((*PALETTE, INK), key=near.count)
+        kin = [look.color for other, look in chosen.items() if method[other] == method[name]]
+        color = min((*kin, *PALETTE, INK), key=near.count)
         taken = [look.linestyle for look in chosen.values() if look.color == color]
         chosen[name] = Look(color, min(DASHES, key=taken.count))
     return chosen

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from linkagelab.experiments import aggregate, wording
@@ -112,7 +113,7 @@ def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
             axes.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
             style.label_logarithmic(axes.xaxis, wording.steps)
         else:
-            axes.locator_params("x", nbins=5)
+            _frame_percentages(axes)
         for boundary in np.arange(len(bands) - 1) + 0.5:
             axes.axhline(boundary, color=style.PALE, linewidth=0.8)
         axes.set(xlabel=METRICS[metric], ylabel="")
@@ -171,3 +172,12 @@ def _linked(groups: Groups) -> Groups:
 def _agreement(series: Series, linked: Groups) -> str:
     same = [_linked(fold.model.groups or []) == linked for fold in aggregate.folds(series)]
     return f"{sum(same)} of {len(same)}"
+
+
+def _frame_percentages(axes: Axes) -> None:
+    """Show at least a few points, and nothing beyond 0 and 100 but a margin."""
+    low, high = axes.get_xlim()
+    low, high = max(min(low, high - 2), 0), min(max(high, low + 2), 100)
+    margin = (high - low) / 25
+    axes.set_xlim(low - margin, high + margin)
+    axes.locator_params("x", nbins=5)

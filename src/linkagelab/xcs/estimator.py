@@ -111,7 +111,7 @@ class XCSClassifier(TableClassifier):
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
         """One step for each row, in order. The first call's `classes` lists all labels to come."""
-        if hasattr(self, "system_"):
+        if self.__sklearn_is_fitted__():
             table = self._checked(X)
             labels = self._places(*encode_labels(y))
             check_consistent_length(table, labels)
@@ -169,6 +169,9 @@ class XCSClassifier(TableClassifier):
     @property
     def discovery_seconds_(self) -> float | None:
         return self._guide.seconds if self._guide else None
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "system_")
 
     def _blocks(self) -> Sequence[Sequence[int]]:
         return self._guide.blocks if self._guide else self._informed_blocks()

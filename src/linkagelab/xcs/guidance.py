@@ -19,7 +19,7 @@ FIRST_EFFORT = 0.1
 GROWTH = 3  # of the sample, the effort and the wait, after a search that leaves errors
 LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
 REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
-SOLVED, COLLAPSE = 0.99, 0.2
+SOLVED, PROGRESS, COLLAPSE = 0.99, 0.1, 0.2
 TRUSTED_ROWS, TRUSTED_MUTATION = 250, 0.1
 NEVER = 2**62
 
@@ -34,6 +34,7 @@ class Guide:
     _trusted: bool
     _next_search: int
     _best_accuracy: float
+    _earlier_accuracy: float  # when a search was last due
 
     def __init__(
         self,
@@ -60,8 +61,11 @@ class Guide:
             self._begin(system)
         else:
             self._best_accuracy = max(self._best_accuracy, accuracy)
-            if system.steps >= self._next_search and (accuracy < SOLVED or not self._wait):
-                self._search(system, encoder)
+            if system.steps >= self._next_search:
+                progressing = self._trusted and accuracy > self._earlier_accuracy + PROGRESS
+                if not self._wait or not (progressing or accuracy >= SOLVED):
+                    self._search(system, encoder)
+                self._next_search, self._earlier_accuracy = system.steps + self._wait, accuracy
             self.due = system.steps + REVIEW_INTERVAL
         self.seconds += time.thread_time() - start
 
@@ -92,7 +96,6 @@ class Guide:
         else:
             self._rows, self._effort = GROWTH * self._rows, min(GROWTH * self._effort, 1.0)
             self._doubt(system, linkage.blocks)
-        self._next_search = system.steps + self._wait
 
     def _doubt(self, system: ClassifierSystem, blocks: Blocks) -> None:
         self.blocks, self._trusted = blocks, False
