@@ -137,9 +137,9 @@ def _find_split(
 
 @routine
 def _plan(graphs: Graphs, leaves: Leaves, target: int, log_factorial: np.ndarray) -> None:
-    """Find a graph's best operation."""
-    log_n = math.log(len(log_factorial) - 2)
-    penalty, best, operation = log_n / 2, 1e-9, (SPLIT, -1, -1)
+    """Find a graph's best split or, if none raises the score, its best merge."""
+    penalty = math.log(len(log_factorial) - 2) / 2
+    best, operation = 1e-9, (SPLIT, -1, -1)
     own = graphs.leaves[target, : graphs.n_leaves[target]]
     for i in range(len(own)):
         leaf = own[i]
@@ -148,7 +148,7 @@ def _plan(graphs: Graphs, leaves: Leaves, target: int, log_factorial: np.ndarray
         if leaves.split_gain[leaf] - penalty > best:
             best = leaves.split_gain[leaf] - penalty
             operation = (SPLIT, leaf, leaves.best_split[leaf])
-    if best < penalty + log_n:  # no merge gains more
+    if operation[1] < 0:
         for i in range(len(own)):
             total, ones = leaves.counts[own[i], -1, 0], leaves.counts[own[i], -1, 1]
             apart = _score(total, ones, log_factorial) - penalty
