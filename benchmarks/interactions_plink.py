@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tempfile
+import timeit
 import tracemalloc
 from pathlib import Path
 
@@ -30,11 +31,18 @@ def run(data: Path | None) -> list[Row]:
     model.fit(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
+    one, two = (_wall_seconds(X, y, threads) for threads in (1, 2))
     case = f"{ROWS:,} x {COLUMNS:,}"
     return [
         Row(case, seconds, "s", "plink --fast-epistasis boost", peer, note),
+        Row(f"{case}, n_jobs=2, wall clock", two, "s", "n_jobs=1", one),
         Row(f"{case}, peak allocation", peak / 2**20, "MB"),
     ]
+
+
+def _wall_seconds(X: np.ndarray, y: np.ndarray, threads: int) -> float:
+    model = LinkageClassifier(n_jobs=threads, random_state=0)
+    return min(timeit.repeat(lambda: model.fit(X, y), number=1, repeat=2))
 
 
 def _plink(X: np.ndarray, y: np.ndarray) -> float:

@@ -75,6 +75,13 @@ def test_an_effect_spread_over_a_hundred_cells(rng):
     assert fit(X, draw(rng, expit(table[X[:, 2], X[:, 5]]))).groups_ == [(2, 5)]
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_weak_triple_spread_over_all_its_cells(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(3, size=(2000, 20))
+    assert fit(X, draw(rng, 0.425 + 0.225 * (X[:, :3].sum(1) % 3 == 0))).groups_ == [(0, 1, 2)]
+
+
 def test_numbers_text_and_missing_values(rng):
     X = pd.DataFrame(rng.normal(size=(2000, 3)), columns=["dose", "age", "noise"])
     X["ward"] = rng.choice(["east", "west", None], 2000)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, chdtri, gammaln, rel_entr
 
-from linkagelab.kernels.jit import inline, kernel, routine
+from linkagelab.kernels.jit import kernel, routine
 
 _GRID = np.geomspace(0.1, 700, 40)
 _SWEEPS = 5_000
@@ -76,7 +76,7 @@ def _departure_from_sums(counts: np.ndarray) -> float:
     for label in range(n_classes):
         for i in range(height):
             for j in range(width):
-                rows = _total(counts[i, j])
+                rows = counts[i, j].sum()
                 smoothed = (counts[i, j, label] + 2) / (rows + 4)
                 shares[i, j] = counts[i, j, label] / max(rows, 1.0)
                 weights[i, j] = rows / (smoothed * (1 - smoothed))
@@ -132,14 +132,6 @@ def _departure_from_odds(counts: np.ndarray, fitted: np.ndarray) -> float:
 
 @routine
 def _rescale(fitted: np.ndarray, counts: np.ndarray) -> None:
-    factor = _total(counts) / max(_total(fitted), 1e-300)
+    factor = counts.sum() / max(fitted.sum(), 1e-300)
     for i in range(len(fitted)):
         fitted[i] *= factor
-
-
-@inline
-def _total(values: np.ndarray) -> float:
-    total = 0.0
-    for value in values:
-        total += value
-    return total

@@ -13,10 +13,9 @@ from linkagelab.surrogates.features import FEW_NUMBERS, MAX_VALUES, Condition, F
 from linkagelab.surrogates.formula import relation
 from linkagelab.surrogates.groups import Linkage
 from linkagelab.surrogates.schemata import Group
-from linkagelab.surrogates.whole_tables import partition
+from linkagelab.surrogates.whole_tables import SMALL_TABLE, partition
 
 MAX_CELLS = 1_024
-SMALL_TABLE = 3  # axes
 PLAIN_ATTRIBUTES = 5  # a larger group shows each block by its contrast
 
 

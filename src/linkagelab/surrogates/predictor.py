@@ -12,9 +12,10 @@ from linkagelab.surrogates import logistic
 from linkagelab.surrogates.counting import first_distinct, joint_counts
 from linkagelab.surrogates.evidence import surprise
 from linkagelab.surrogates.features import Spelled, spelled_bits, without
-from linkagelab.surrogates.group_tables import SMALL_TABLE, GroupTable
+from linkagelab.surrogates.group_tables import GroupTable
 from linkagelab.surrogates.groups import Linkage
 from linkagelab.surrogates.search import Search
+from linkagelab.surrogates.whole_tables import SMALL_TABLE
 
 RULE_PENALTY = 0.1
 DETAIL_PENALTY = 2.0
