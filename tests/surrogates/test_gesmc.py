@@ -10,7 +10,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
-from linkagelab.surrogates.gesmc import GESMCClassifier, structure_error
+from linkagelab.surrogates.gesmc import GESMCClassifier
 from linkagelab.surrogates.schemata import Sample, Structure
 
 
@@ -85,8 +85,10 @@ def test_merging_three_solves_three_bit_problems(low, high):
 def test_pairs_give_no_guidance_to_three_bit_parity():
     X, y = slides("parity", "count-ones", 3)
     alone = [(3,), (4,), (5,)]
+    order = np.random.default_rng(0).permutation(len(y))
+    sample = Sample(X.T, np.full(15, 2), y, np.arange(3.0)[:, None], order)
     first, second, third = (
-        structure_error(X, y, [*groups, *alone])
+        Structure(sample, [*groups, *alone]).score.errors.mean()
         for groups in ([(0,), (1,), (2,)], [(0, 1), (2,)], [(0, 1, 2)])
     )
     assert [first, second, third] == pytest.approx([0.5, 0.5, 0.25], abs=0.002)

@@ -13,6 +13,7 @@ from scipy.stats import chi2, chi2_contingency
 from sklearn.linear_model import LogisticRegression
 
 from linkagelab.surrogates import logistic
+from linkagelab.surrogates.cuts import best_cuts
 from linkagelab.surrogates.evidence import association, interaction, surprise
 from linkagelab.surrogates.features import Features
 from linkagelab.surrogates.scan import scan
@@ -77,6 +78,22 @@ def test_logistic_regression_equals_scikit_learns(n_classes):
     ours = logistic.probabilities(bits, logistic.fit_once(bits, labels, 1.0), 600)
     reference = LogisticRegression(tol=1e-8, max_iter=999).fit(X, labels).predict_proba(X)
     assert ours == pytest.approx(reference, abs=0.02)
+
+
+def test_equal_rows_are_fitted_as_one_pattern():
+    X = np.array([[0, 1], [1, 1], [0, 1], [0, 1], [1, 0], [1, 1]])
+    bits = features_of(X).rule_bits([(), (0,), (2,)])
+    design = logistic.Design.of(bits, np.array([0, 1, 0, 1, 0, 1]))
+    assert design.of_row.tolist() == [0, 1, 0, 2, 3, 1]
+    assert design.labels.tolist() == [0, 1, 1, 0]
+    assert design.sizes.tolist() == [6, 3, 5]
+
+
+def test_cuts_are_found_where_only_the_other_axis_reveals_them():
+    rng = np.random.default_rng(0)
+    codes, cells = rng.integers(50, size=2000), rng.integers(2, size=2000)
+    assert best_cuts(codes, 50, cells, cells ^ ((codes > 9) & (codes <= 36))) == [9, 36]
+    assert best_cuts(codes, 50, cells, rng.integers(2, size=2000)) == []
 
 
 def test_surprise_goes_on_where_p_values_underflow():

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import gammaln, logsumexp
 
 from linkagelab.surrogates import logistic
-from linkagelab.surrogates.counting import joint_counts
+from linkagelab.surrogates.counting import joint_counts, members
 from linkagelab.surrogates.evidence import association, interaction
 from linkagelab.surrogates.features import Rule, as_rule, without
 from linkagelab.surrogates.schemata import Group
@@ -127,7 +127,7 @@ class Judge:
         cells = self._cells(context, pair)
         expected = None
         if rival is not None:
-            starts, rows = logistic.Design.of(cells)
+            starts, rows = members(cells)
             sums = [rival[rows[start:stop]].sum(0) for start, stop in pairwise(starts)]
             expected = np.reshape(sums, (2, 2, -1))
         evidence = interaction(self._counts(cells).reshape(2, 2, -1), expected)

@@ -116,3 +116,33 @@ def add_over_rows(bits: np.ndarray, values: np.ndarray, totals: np.ndarray) -> N
                 word &= word - ONE
                 for t in range(values.shape[1]):
                     totals[row, t] += values[b, t]
+
+
+def members(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Starts and rows: bitset b holds `rows[starts[b]:starts[b + 1]]`."""
+    starts = np.concatenate([[0], np.bitwise_count(bits).sum(1, dtype=np.int64).cumsum()])
+    return starts, _list_rows(bits, starts[-1])
+
+
+@kernel
+def _list_rows(bits: np.ndarray, count: int) -> np.ndarray:
+    rows, listed = np.empty(count, np.uint32), 0
+    for b in range(len(bits)):
+        for w in range(bits.shape[1]):
+            word = bits[b, w]
+            while word:
+                rows[listed] = 64 * w + lowest_bit(word)
+                listed += 1
+                word &= word - ONE
+    return rows
+
+
+@kernel
+def row_hashes(bits: np.ndarray, n_rows: int) -> np.ndarray:
+    """For each row, a hash of which bitsets hold it."""
+    hashes = np.zeros(n_rows, np.uint64)
+    for b in range(len(bits)):
+        key = scramble(np.uint64(b + 1))
+        for row in _list_rows(bits[b : b + 1], count_common(bits[b], bits[b])):
+            hashes[row] += key
+    return hashes

@@ -1,6 +1,5 @@
 """gESMC: greedy extraction of the structural model for classification."""
 
-from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -16,8 +15,8 @@ from linkagelab.kernels.random import RandomState, generator
 from linkagelab.surrogates.counting import joint_cells
 from linkagelab.surrogates.formula import Axis, level, write
 from linkagelab.surrogates.limits import MAX_COLUMNS, check_limit
-from linkagelab.surrogates.merging import Search, is_flawless, prune
-from linkagelab.surrogates.schemata import Group, Sample, Structure
+from linkagelab.surrogates.merging import Merger, is_flawless, prune
+from linkagelab.surrogates.schemata import Group, Sample
 from linkagelab.surrogates.shortlist import shortlist
 
 MAX_BINS = 32  # a numeric column with no more distinct numbers keeps them all
@@ -96,12 +95,12 @@ class GESMCClassifier(TableClassifier):
         rng = generator(self.random_state)
         order = rng.permutation(len(labels))
         stop = not self.overlap if self.zero_error_stop is None else self.zero_error_stop
-        search = Search(self.max_merge, self.overlap, self.annealing_steps, stop)
+        merger = Merger(self.max_merge, self.overlap, self.annealing_steps, stop)
         attributes = shortlist(columns, sizes, labels, rng)
         seed = rng.integers(2**63)
         for targets in self._readings(y):
             sample = Sample(columns, sizes, labels, targets, order)
-            found = search.run(sample, attributes, np.random.default_rng(seed))
+            found = merger.run(sample, attributes, np.random.default_rng(seed))
             final = prune(found, self.overlap)
             # One table fits any numbering of the classes: only a flawless sum proves their order.
             if len(final.groups) > 1 and is_flawless(found):
@@ -166,8 +165,9 @@ class GESMCClassifier(TableClassifier):
 
     def _encode(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Values, attributes by rows; their numbers; and labels that no renaming changes."""
-        check_limit(as_table(X).shape[1], MAX_COLUMNS, "columns")
-        table, labels = self._start_fit(X, y, MAX_BINS)
+        table = as_table(X)
+        check_limit(table.shape[1], MAX_COLUMNS, "columns")
+        table, labels = self._start_fit(table, y, MAX_BINS)
         check_limit(len(self.classes_), MAX_CLASSES, "classes")
         seen = pd.unique(labels)
         self._rank = seen[np.argsort(-np.bincount(labels)[seen], kind="stable")].argsort()
@@ -218,14 +218,3 @@ class GESMCClassifier(TableClassifier):
 
     def _axes(self, group: Group) -> list[Axis]:
         return [Axis(self.encoder_.columns[j].title, self._values[j].labels) for j in group]
-
-
-def structure_error(
-    X: Any, y: Any, groups: Iterable[Sequence[int]], random_state: RandomState = 0
-) -> float:
-    """The ten-fold mean squared error by which gESMC judges these groups, for ordinal labels."""
-    model = GESMCClassifier(labels="ordinal")
-    columns, sizes, labels = model._encode(X, y)
-    order = generator(random_state).permutation(len(labels))
-    sample = Sample(columns, sizes, labels, model._readings(y)[0], order)
-    return float(Structure(sample, [tuple(group) for group in groups]).score.errors.mean())

@@ -66,9 +66,10 @@ class LinkageClassifier(TableClassifier):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any) -> Self:
-        width = as_table(X).shape[1]
+        table = as_table(X)
+        width = table.shape[1]
         check_limit(width, MAX_COLUMNS, "columns")
-        table, labels = self._start_fit(X, y, WIDE_BINS if width > WIDE else MAX_BINS)
+        table, labels = self._start_fit(table, y, WIDE_BINS if width > WIDE else MAX_BINS)
         check_limit(len(self.classes_), MAX_CLASSES, "classes")
         columns, codes = self.encoder_.columns, self.encoder_.codes(table)
         rng = generator(self.random_state)

@@ -4,11 +4,12 @@ import math
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
 
-from linkagelab.kernels.bits import ONE, lowest_bit
+from linkagelab.kernels.bits import pack
 from linkagelab.kernels.jit import inline, kernel, routine
-from linkagelab.surrogates.counting import add_over_rows
+from linkagelab.surrogates.counting import add_over_rows, members, row_hashes
 
 MEMORY = 8
 VECTOR = 8
@@ -17,22 +18,30 @@ CONSTANT_PENALTY = 1e-3
 
 
 class Design(NamedTuple):
-    """Rule r holds on `rows[starts[r]:starts[r + 1]]`. Rule 0 is the constant."""
+    """Rows with the same rules and label are fitted once, as one pattern.
+
+    Rule r holds on `patterns[starts[r]:starts[r + 1]]`. Rule 0 is the constant.
+    """
 
     starts: np.ndarray
-    rows: np.ndarray
+    patterns: np.ndarray
+    labels: np.ndarray  # of each pattern
+    of_row: np.ndarray  # each row's pattern
+    sizes: np.ndarray  # the rows on which each rule holds
 
     @classmethod
-    def of(cls, bits: np.ndarray) -> Self:
-        starts = np.concatenate([[0], np.bitwise_count(bits).sum(1, dtype=np.int64).cumsum()])
-        rows = np.empty(starts[-1], np.uint32)
-        _list_rows(bits, rows)
-        return cls(starts, rows)
+    def of(cls, bits: np.ndarray, labels: np.ndarray) -> Self:
+        keys = row_hashes(bits, len(labels)) + labels.astype(np.uint64)
+        of_row = pd.factorize(keys)[0]  # numbered as they first appear
+        first = np.diff(np.maximum.accumulate(of_row), prepend=-1) > 0
+        mask = pack(np.pad(first, (0, 64 * bits.shape[1] - len(first))))
+        starts, rows = members(bits & mask)
+        sizes = np.bitwise_count(bits).sum(1, dtype=np.int64)
+        return cls(starts, of_row.astype(np.uint32)[rows], labels[first], of_row, sizes)
 
 
 def fit(
     design: Design,
-    labels: np.ndarray,
     training: np.ndarray,
     penalties: np.ndarray,
     weights: np.ndarray,
@@ -43,16 +52,17 @@ def fit(
     Only the first `len(penalties)` rules take part, and only rows where `training` is 1.
     `slack` scales the gain below which a step ends the search.
     """
-    tolerance = slack * (1e-3 + 2e-6 * len(labels))
-    part = weights[: len(penalties)]
-    return _minimise(design.starts, design.rows, labels, training, penalties, part, tolerance)
+    tolerance = slack * (1e-3 + 2e-6 * len(training))
+    starts, patterns, labels, of_row, sizes = design
+    counts, part = np.bincount(of_row, training), weights[: len(penalties)]
+    return _minimise(starts, patterns, sizes, labels, counts, penalties, part, tolerance)[of_row]
 
 
 def fit_once(bits: np.ndarray, labels: np.ndarray, penalty: float) -> np.ndarray:
     """Weights, rules by classes, with one penalty for all rules."""
     weights = np.zeros((len(bits), n_targets(labels)))
     penalties = np.where(np.arange(len(bits)), penalty, CONSTANT_PENALTY)
-    fit(Design.of(bits), labels, np.ones(len(labels)), penalties, weights, slack=10)
+    fit(Design.of(bits, labels), np.ones(len(labels)), penalties, weights, slack=10)
     return by_class(weights, labels)
 
 
@@ -72,22 +82,11 @@ def probabilities(bits: np.ndarray, weights: np.ndarray, n_rows: int) -> np.ndar
     return softmax(logits, axis=1)
 
 
-@routine
-def _list_rows(bits: np.ndarray, rows: np.ndarray) -> None:
-    listed = 0
-    for r in range(len(bits)):
-        for w in range(bits.shape[1]):
-            word = bits[r, w]
-            while word:
-                rows[listed] = 64 * w + lowest_bit(word)
-                listed += 1
-                word &= word - ONE
-
-
 @kernel
 def _minimise(
     starts: np.ndarray,
     rows: np.ndarray,
+    sizes: np.ndarray,
     labels: np.ndarray,
     training: np.ndarray,
     penalties: np.ndarray,
@@ -101,7 +100,7 @@ def _minimise(
     steps, changes, mix = np.zeros((MEMORY, size)), np.zeros((MEMORY, size)), np.zeros(MEMORY)
     loss = _loss(starts, rows, labels, training, penalties, point, logits, losses, gradient)
     for iteration in range(ITERATIONS):
-        _direction(starts, penalties, gradient, steps, changes, iteration, mix, direction)
+        _direction(sizes, penalties, gradient, steps, changes, iteration, mix, direction)
         slope, before, length, taken = _dot(gradient, direction), loss, 1.0, 0.0
         step, change = steps[iteration % MEMORY], changes[iteration % MEMORY]
         for k in range(size):
@@ -123,7 +122,7 @@ def _minimise(
 
 @routine
 def _direction(
-    starts: np.ndarray,
+    sizes: np.ndarray,
     penalties: np.ndarray,
     gradient: np.ndarray,
     steps: np.ndarray,
@@ -143,10 +142,8 @@ def _direction(
     scale = 1.0
     if iteration > 0:
         m = (iteration - 1) % MEMORY
-        scale = _dot(steps[m], changes[m]) / max(
-            _curved(starts, penalties, changes[m], 0.0), 1e-300
-        )
-    _curved(starts, penalties, direction, scale)
+        scale = _dot(steps[m], changes[m]) / max(_curved(sizes, penalties, changes[m], 0.0), 1e-300)
+    _curved(sizes, penalties, direction, scale)
     for past in range(oldest, iteration):
         m = past % MEMORY
         back = _dot(changes[m], direction) / max(_dot(steps[m], changes[m]), 1e-300)
@@ -154,15 +151,15 @@ def _direction(
 
 
 @routine
-def _curved(starts: np.ndarray, penalties: np.ndarray, vector: np.ndarray, scale: float) -> float:
+def _curved(sizes: np.ndarray, penalties: np.ndarray, vector: np.ndarray, scale: float) -> float:
     """With H the guessed inverse curvature: return v'Hv, and set v to scale Hv if scale > 0."""
-    n_rows, width, form = starts[1], len(vector) // len(penalties), 0.0
+    n_rows, width, form = sizes[0], len(vector) // len(penalties), 0.0
     for t in range(width):
         constant = vector[t]
         shift = constant / (n_rows / 8)
         form += constant * shift
         for r in range(1, len(penalties)):
-            share = (starts[r + 1] - starts[r]) / n_rows
+            share = sizes[r] / n_rows
             centred = vector[r * width + t] - share * constant
             value = centred / (n_rows * share * (1 - share) / 8 + penalties[r])
             form += centred * value
@@ -232,7 +229,7 @@ def _gather(errors: np.ndarray, rows: np.ndarray, slopes: np.ndarray) -> None:
 def _to_errors(
     logits: np.ndarray, labels: np.ndarray, training: np.ndarray, losses: np.ndarray
 ) -> float:
-    """Turn logits into probabilities less the truth, on training rows. Returns their loss."""
+    """Turn logits into probabilities less the truth, times `training`. Returns the loss."""
     implicit = 1 if logits.shape[1] == 1 else 0  # the first of two classes has the logit 0
     total = 0.0
     for i in range(len(labels)):

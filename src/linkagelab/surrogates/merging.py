@@ -22,7 +22,7 @@ EXACT = 1e-9  # of the targets' variance: smaller errors are rounding
 
 
 @dataclass(frozen=True)
-class Search:
+class Merger:
     max_merge: int
     overlap: bool
     annealing_steps: int

@@ -48,7 +48,7 @@ class Predictor:
         distinct = first_distinct(bits)
         distinct = distinct[bits[distinct].any(1)]
         tier_of = np.repeat(range(3), list(map(len, tiers)))[distinct]
-        weights = _fit(logistic.Design.of(bits[distinct]), search.labels, tier_of, rng)
+        weights = _fit(bits[distinct], search.labels, tier_of, rng)
         return cls([rules[i] for i in distinct[: len(weights)]], weights)
 
     def probabilities(self, codes: np.ndarray) -> np.ndarray:
@@ -91,7 +91,7 @@ def _main_effects(search: Search) -> list[Spelled]:
 
 
 def _fit(
-    design: logistic.Design, labels: np.ndarray, tiers: np.ndarray, rng: np.random.Generator
+    bits: np.ndarray, labels: np.ndarray, tiers: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Cross-validate the main effects' penalty. If they do not help, they get no weights."""
 
@@ -101,6 +101,7 @@ def _fit(
         values[0] = logistic.CONSTANT_PENALTY
         return values
 
+    design = logistic.Design.of(bits, labels)
     n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(labels)))
     folds = rng.permutation(len(labels)) % FOLDS
     weights = np.zeros((n_folds, len(tiers), logistic.n_targets(labels)))
@@ -109,13 +110,11 @@ def _fit(
         loss = 0.0
         for fold in range(n_folds):
             training = (folds != fold).astype(float)
-            losses = logistic.fit(
-                design, labels, training, penalties(main), weights[fold], slack=10
-            )
+            losses = logistic.fit(design, training, penalties(main), weights[fold], slack=10)
             loss += losses[folds == fold].sum()
         if loss < best_loss - 1:
             best, best_loss, start = main, loss, weights.mean(0)
         elif loss > best_loss + 1:
             break
-    logistic.fit(design, labels, np.ones(len(labels)), penalties(best), start)
+    logistic.fit(design, np.ones(len(labels)), penalties(best), start)
     return logistic.by_class(start[: len(penalties(best))], labels)

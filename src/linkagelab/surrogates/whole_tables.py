@@ -19,7 +19,12 @@ TESTED = 20
 
 
 def partition(
-    codes: np.ndarray, size: int, numeric: bool, most: int, cuts: Sequence[int] = (), parts: int = NUMERIC_LEVELS
+    codes: np.ndarray,
+    size: int,
+    numeric: bool,
+    most: int,
+    cuts: Sequence[int] = (),
+    parts: int = NUMERIC_LEVELS,
 ) -> tuple[list[tuple[int, int]], np.ndarray]:
     """An attribute's levels, as ranges of codes, and each row's.
 
@@ -48,7 +53,9 @@ def table_findings(
     freedom, rows = search.classes.freedom, search.scanner.rows
     residuals = search.surrogate.residuals[rows].T.copy()
     for order in range(1, SMALL_TABLE + 1):
-        used = {g for g in map(search.features.attributes, search.surrogate.rules) if len(g) == order}
+        used = {
+            g for g in map(search.features.attributes, search.surrogate.rules) if len(g) == order
+        }
         attributes = sorted(_screened(search, sizes, order).union(*used))
         if sizes[attributes].max(initial=0) <= 2 or (order > 2 and search.surrogate.exact):
             continue
