@@ -82,6 +82,14 @@ def test_a_weak_triple_spread_over_all_its_cells(seed):
     assert fit(X, draw(rng, 0.425 + 0.225 * (X[:, :3].sum(1) % 3 == 0))).groups_ == [(0, 1, 2)]
 
 
+@pytest.mark.parametrize("seed", [0, 1])
+def test_two_pairs_that_share_a_member_are_no_triple(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.binomial(2, 0.4, (1000, 12))
+    y = draw(rng, 0.1 + 0.4 * (X[:, :2].sum(1) % 2) + 0.4 * (X[:, 1:3].sum(1) % 2))
+    assert sorted(fit(X, y).groups_) == [(0, 1), (1, 2)]
+
+
 def test_numbers_text_and_missing_values(rng):
     X = pd.DataFrame(rng.normal(size=(2000, 3)), columns=["dose", "age", "noise"])
     X["ward"] = rng.choice(["east", "west", None], 2000)

@@ -16,6 +16,7 @@ NUMERIC_LEVELS, FEWER_NUMERIC_LEVELS = 6, 4  # of a pair, and of a triple
 SMALL_TABLE = 3  # axes
 ROWS_PER_CELL = 8  # that a triple needs
 TESTED = 20
+SWEEPS = 30
 
 
 def partition(
@@ -105,7 +106,18 @@ def _test(judge: Judge, cells: np.ndarray, shape: list[int]) -> tuple[float, flo
     if len(shape) > 2 or (counts > 0).sum(1).max() > 1:
         by_class = [np.bincount(cells, shares, size) for shares in judge.rival(len(shape))[rows].T]
         expected = np.stack(by_class, axis=1)
+        if len(shape) > 2:
+            expected = _with_margins(expected, counts, shape)
     grid = np.arange(size).reshape(shape)
     splits = (np.moveaxis(grid, axis, 0).reshape(n, -1) for axis, n in enumerate(shape))
     links = (interaction(counts[s], None if expected is None else expected[s]) for s in splits)
     return association(counts), min(links)
+
+
+def _with_margins(expected: np.ndarray, counts: np.ndarray, shape: list[int]) -> np.ndarray:
+    """Add to the expected log-odds all that the smaller tables explain, by proportional fitting."""
+    fitted, seen = expected.reshape(*shape, -1), counts.reshape(*shape, -1)
+    for axis in SWEEPS * list(range(seen.ndim)):
+        wanted, present = (table.sum(axis, keepdims=True) for table in (seen, fitted))
+        fitted = fitted * (wanted / present.clip(1e-9))
+    return fitted.reshape(counts.shape)
