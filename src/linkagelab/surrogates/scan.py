@@ -19,10 +19,16 @@ Mapper = Callable[..., Iterable]
 
 def contrast_counts(attributes: np.ndarray) -> np.ndarray:
     """For each order from 0, the sets of so many conditions on different attributes."""
+    return _count_sets(np.bincount(attributes))
+
+
+@kernel
+def _count_sets(choices: np.ndarray) -> np.ndarray:
     counts = np.zeros(MAX_ORDER + 1)
     counts[0] = 1
-    for conditions in np.bincount(attributes).tolist():
-        counts[1:] += conditions * counts[:-1]
+    for conditions in choices:
+        for order in range(MAX_ORDER, 0, -1):
+            counts[order] += conditions * counts[order - 1]
     return counts
 
 
