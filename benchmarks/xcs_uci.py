@@ -1,4 +1,4 @@
-"""XCS and scikit-ExSTraCS, both with default settings, on one 70/30 split of each UCI table."""
+"""XCS and scikit-ExSTraCS, on one stratified 70/30 split of each UCI table."""
 
 from pathlib import Path
 
@@ -11,6 +11,8 @@ from benchmarks.datasets import uci
 from benchmarks.timing import Row, cpu_seconds
 from linkagelab import XCSClassifier
 
+ITERATIONS = 20_000  # all else is at its default; ExSTraCS's own 100,000 take minutes a table
+
 
 def compare(name: str, X, y) -> tuple[Row, Row]:
     classes = np.unique(y, return_inverse=True)[1]
@@ -18,9 +20,9 @@ def compare(name: str, X, y) -> tuple[Row, Row]:
     ours = XCSClassifier(random_state=0).fit(X.iloc[train], classes[train])
     our_cost = cpu_seconds(lambda: ours.fit(X.iloc[train], classes[train])) / ours.system_.steps
     numbers = OrdinalEncoder().fit_transform(X)  # ExSTraCS takes only numbers
-    peer = ExSTraCS(random_state=0)
+    peer = ExSTraCS(learning_iterations=ITERATIONS, random_state=0)
     peer_cost = cpu_seconds(lambda: peer.fit(numbers[train], classes[train]))
-    peer_cost /= peer.learning_iterations
+    peer_cost /= ITERATIONS
     our_score = ours.score(X.iloc[test], classes[test])
     peer_score = np.mean(peer.predict(numbers[test]) == classes[test])
     return (
