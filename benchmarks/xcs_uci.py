@@ -1,4 +1,4 @@
-"""XCS and scikit-ExSTraCS, on one stratified 70/30 split of each UCI table."""
+"""XCS and scikit-ExSTraCS with their defaults, on one stratified 70/30 split of each UCI table."""
 
 from pathlib import Path
 
@@ -11,18 +11,17 @@ from benchmarks.datasets import uci
 from benchmarks.timing import Row, cpu_seconds
 from linkagelab import XCSClassifier
 
-ITERATIONS = 20_000  # all else is at its default; ExSTraCS's own 100,000 take minutes a table
-
 
 def compare(name: str, X, y) -> tuple[Row, Row]:
     classes = np.unique(y, return_inverse=True)[1]
     train, test = train_test_split(np.arange(len(y)), test_size=0.3, stratify=y, random_state=0)
     ours = XCSClassifier(random_state=0).fit(X.iloc[train], classes[train])
     our_cost = cpu_seconds(lambda: ours.fit(X.iloc[train], classes[train])) / ours.system_.steps
-    numbers = OrdinalEncoder().fit_transform(X)  # ExSTraCS takes only numbers
-    peer = ExSTraCS(learning_iterations=ITERATIONS, random_state=0)
+    # ExSTraCS takes only numbers, and hangs on some tables with NaN.
+    numbers = OrdinalEncoder(encoded_missing_value=-1).fit_transform(X)
+    peer = ExSTraCS(random_state=0)
     peer_cost = cpu_seconds(lambda: peer.fit(numbers[train], classes[train]))
-    peer_cost /= ITERATIONS
+    peer_cost /= peer.learning_iterations
     our_score = ours.score(X.iloc[test], classes[test])
     peer_score = np.mean(peer.predict(numbers[test]) == classes[test])
     return (
