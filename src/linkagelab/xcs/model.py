@@ -103,7 +103,8 @@ def make_network(
         parents=parents,
         children=np.column_stack([child, 1 << place]).astype(np.uint32),
         child_edges=np.searchsorted(parents.flat[edges], np.arange(count + 1)).astype(np.uint32),
-        leaf_of=leaf_of.astype(np.uint32),
+        # Rows of exactly 1 kB would compete for the same few cache sets.
+        leaf_of=np.hstack([leaf_of, leaf_of[:, :16]]).astype(np.uint32),
         probability=probability.astype(np.float32),
     )
 

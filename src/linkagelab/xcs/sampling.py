@@ -144,16 +144,30 @@ def _localise(network: Network, position: np.ndarray, sampler: Sampler) -> None:
 @inline
 def _sample_forward(network: Network, sampler: Sampler, rng: np.ndarray) -> None:
     """Probabilistic logic sampling of two lanes."""
-    for i in range(len(network.order)):
-        variable = network.order[i]
-        indices = _indices(network, sampler.lanes, variable) if i >= network.roots else ZERO
-        values, noise = ZERO, random_word(rng)
-        for lane in range(2):
-            shift = np.uint64(8 * lane)
-            leaf = network.leaf_of[variable, indices >> shift & _BYTE]
-            draw = np.float32(np.int32(noise >> np.uint64(32 * lane) & np.uint64(2**24 - 1)))
-            values |= np.uint64(draw < np.float32(2**24) * sampler.probability[leaf]) << shift
-        sampler.lanes[variable] = values
+    for i in range(network.roots):
+        _sample_variable(network, sampler, network.order[i], ZERO, rng)
+    for i in range(network.roots, len(network.order)):
+        variable = network.order[np.uint64(i)]
+        _sample_variable(
+            network, sampler, variable, _indices(network, sampler.lanes, variable), rng
+        )
+
+
+@inline
+def _sample_variable(
+    network: Network, sampler: Sampler, variable: int, indices: np.uint64, rng: np.ndarray
+) -> None:
+    noise = random_word(rng)
+    first = sampler.probability[network.leaf_of[variable, indices & _BYTE]]
+    second = sampler.probability[network.leaf_of[variable, indices >> np.uint64(8) & _BYTE]]
+    sampler.lanes[variable] = _flip(first, noise) | _flip(second, noise >> _HIGH) << np.uint64(8)
+
+
+@inline
+def _flip(probability: np.float32, noise: np.uint64) -> np.uint64:
+    """1 with this probability, from the lowest 24 bits of the noise."""
+    draw = np.float32(np.int32(noise & np.uint64(2**24 - 1)))
+    return np.uint64(draw < np.float32(2**24) * probability)
 
 
 @inline
