@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import Row, cpu_seconds
+from linkagelab.gesmc.estimator import GESMCClassifier
+from linkagelab.gesmc.schemata import FOLDS
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
-from linkagelab.surrogates.gesmc import GESMCClassifier
-from linkagelab.surrogates.schemata import FOLDS
 
 
 def run(data: Path | None) -> list[Row]:

@@ -11,9 +11,9 @@ from sklearn.model_selection import train_test_split
 from benchmarks.datasets import rebate
 from benchmarks.interactions_truth import lookup_accuracy, true_groups
 from benchmarks.timing import Row, cpu_seconds
+from linkagelab.interactions.estimator import LinkageClassifier
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
-from linkagelab.surrogates.linkage import LinkageClassifier
 
 PARITIES = [  # block size, blocks, irrelevant bits, label noise, rows
     (3, 6, 82, 0.0, 5_000),

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import Row, cpu_seconds
-from linkagelab.surrogates.linkage import LinkageClassifier
+from linkagelab.interactions.estimator import LinkageClassifier
 
 ROWS, COLUMNS = 4_000, 10_000
 PAIR = (1_234, 8_765)

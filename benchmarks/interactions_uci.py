@@ -11,7 +11,7 @@ from sklearn.model_selection import train_test_split
 
 from benchmarks.datasets import uci
 from benchmarks.timing import Row, cpu_seconds
-from linkagelab.surrogates.linkage import LinkageClassifier
+from linkagelab.interactions.estimator import LinkageClassifier
 
 BAGS = 4  # EBM's default of 14 takes 3.5 times as long
 EBM = f"EBM, {BAGS} bags"

@@ -11,15 +11,17 @@ from linkagelab.sources import PACKAGE, imported_files
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
-    {"sources"},
+    {"sources", "wording"},
     {"kernels"},
     {"data", "problems"},
-    {"surrogates", "baselines"},
-    {"xcs"},
-    {"experiments"},
+    {"stats"},
+    {"interactions", "baselines"},
+    {"gesmc", "xcs"},
+    {"pipeline"},
+    {"studies"},
     {"report"},
     {"analysis"},
-    {"cli", "render"},
+    {"cli"},
 ]
 
 

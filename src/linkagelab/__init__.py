@@ -6,8 +6,8 @@ from typing import Any
 # Loaded on first use, so that the Snakefile and `linkagelab --help` import nothing heavy.
 _HOMES = {
     "C45Classifier": "linkagelab.baselines.c45",
-    "GESMCClassifier": "linkagelab.surrogates.gesmc",
-    "LinkageClassifier": "linkagelab.surrogates.linkage",
+    "GESMCClassifier": "linkagelab.gesmc.estimator",
+    "LinkageClassifier": "linkagelab.interactions.estimator",
     "XCSClassifier": "linkagelab.xcs.estimator",
     "read_table": "linkagelab.data.reading",
 }

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.analysis.findings import collect_findings
-from linkagelab.experiments.records import Fold, Model
+from linkagelab.interactions.estimator import LinkageClassifier
+from linkagelab.pipeline.records import Fold, Model
 from linkagelab.report import group_figures
 from linkagelab.report.document import Document
 from linkagelab.report.group_figures import heat_map
 from linkagelab.report.interactions import add_interactions
-from linkagelab.surrogates.linkage import LinkageClassifier
 
 
 def test_findings_hold_each_folds_agreement_and_the_true_shares():

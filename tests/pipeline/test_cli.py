@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from linkagelab import cli
+from linkagelab.cli import main as cli
 
 EXAMPLE = Path(__file__).parents[2] / "examples/greenhouse.csv"
 
@@ -20,7 +20,9 @@ def test_init_writes_nothing_where_one_file_exists(tmp_path):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, linkagelab.cli as c; print(c.make_parser().format_help(), *sys.modules)"
+    script = (
+        "import sys, linkagelab.cli.main as c\nprint(c.make_parser().format_help(), *sys.modules)"
+    )
     words = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert {"init", "analyze", "predict"} <= set(words)
     assert not {"numpy", "pandas", "pydantic"} & set(words)

@@ -6,11 +6,11 @@ import pytest
 import yaml
 from snakemake.utils import update_config
 
-from linkagelab.experiments.loading import load_config
-from linkagelab.experiments.mistakes import ConfigError
-from linkagelab.experiments.plan import Plan
-from linkagelab.experiments.probes import probe_learner, probe_problem
-from linkagelab.experiments.tasks import learner_settings
+from linkagelab.pipeline.config.loading import load_config
+from linkagelab.pipeline.config.mistakes import ConfigError
+from linkagelab.pipeline.config.probes import probe_learner, probe_problem
+from linkagelab.pipeline.jobs.plan import Plan
+from linkagelab.pipeline.jobs.tasks import learner_settings
 
 ROOT = Path(__file__).parents[2]
 BASE = """
@@ -108,7 +108,7 @@ def test_a_learners_own_settings_are_checked(learner, message):
 
 
 def test_a_wrong_target_or_argument_is_found_before_any_job():
-    origins = "linkagelab.experiments.origins"
+    origins = "linkagelab.pipeline.origins"
     with pytest.raises(ValueError, match="'outcome'"):
         probe_problem(
             "q", f"{origins}.file", {"file": "examples/greenhouse.csv", "target": "outcom"}

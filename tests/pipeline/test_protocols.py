@@ -7,11 +7,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
-from linkagelab.experiments.curves import follow
-from linkagelab.experiments.learners import make_learner
-from linkagelab.experiments.models import describe
-from linkagelab.experiments.origins import file, function, generated
-from linkagelab.experiments.validation import cross_validate, stratified_splits
+from linkagelab.pipeline.origins import file, function, generated
+from linkagelab.pipeline.protocols.curves import follow
+from linkagelab.pipeline.protocols.learners import make_learner
+from linkagelab.pipeline.protocols.models import describe
+from linkagelab.pipeline.protocols.validation import cross_validate, stratified_splits
 
 MUX = {"high": "multiplexer", "blocks": 6}
 

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkagelab.experiments import publish
-from linkagelab.experiments.batches import cover
-from linkagelab.experiments.config import LearnerSpec, LearningCurve
-from linkagelab.experiments.costs import run_cost
-from linkagelab.experiments.files import atomic, atomic_folder
-from linkagelab.experiments.fingerprints import Needs
-from linkagelab.experiments.job import perform
-from linkagelab.experiments.tasks import Task
+from linkagelab.pipeline.cache import publish
+from linkagelab.pipeline.cache.files import atomic, atomic_folder
+from linkagelab.pipeline.cache.fingerprints import Needs
+from linkagelab.pipeline.config.schema import LearnerSpec, LearningCurve
+from linkagelab.pipeline.jobs.batches import cover
+from linkagelab.pipeline.jobs.costs import run_cost
+from linkagelab.pipeline.jobs.job import perform
+from linkagelab.pipeline.jobs.tasks import Task
 from linkagelab.problems.spec import ProblemSpec
 
 
@@ -62,7 +62,7 @@ def test_publishing_removes_only_its_own_files_of_experiments_that_are_gone(tmp_
 
 
 def test_a_job_refuses_to_store_new_code_under_an_old_key(tmp_path):
-    task = json.loads(Task(Needs(("linkagelab.experiments.gather",)), {}).text())
+    task = json.loads(Task(Needs(("linkagelab.pipeline.jobs.gather",)), {}).text())
     with pytest.raises(RuntimeError, match="changed while Snakemake was running"):
         perform({**task, "fingerprint": "of the code before"}, [tmp_path / "summary.json"])
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from linkagelab.experiments.loading import load_config
-from linkagelab.experiments.records import (
+from linkagelab.pipeline.config.loading import load_config
+from linkagelab.pipeline.records import (
     Checkpoint,
     Curve,
     DataInfo,
@@ -16,7 +16,7 @@ from linkagelab.experiments.records import (
     Timing,
     Validation,
 )
-from linkagelab.experiments.results import Provenance, Results, Series
+from linkagelab.pipeline.results import Provenance, Results, Series
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.report.page import build_page
 

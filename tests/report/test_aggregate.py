@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from linkagelab.experiments import aggregate
-from linkagelab.experiments.records import Fold, Model
+from linkagelab.pipeline import aggregate
+from linkagelab.pipeline.records import Fold, Model
 
 
 def folds(errors):

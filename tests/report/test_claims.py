@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from linkagelab.experiments.claims.formulas import evaluate
-from linkagelab.experiments.claims.scorecard import Scorecard
 from linkagelab.problems.hierarchical import all_patterns
+from linkagelab.studies.formulas import evaluate
+from linkagelab.studies.scorecard import Scorecard
 
 NEVER = 9_000_000
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from linkagelab.experiments.config import EXHIBITS
-from linkagelab.experiments.records import Fold, Model, Validation
-from linkagelab.experiments.results import Series
+from linkagelab.pipeline.config.schema import EXHIBITS
+from linkagelab.pipeline.records import Fold, Model, Validation
+from linkagelab.pipeline.results import Series
 from linkagelab.report import exhibits
 
 AWKWARD = "=<b>$x^{2$ & [a](b)_%"

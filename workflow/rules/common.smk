@@ -2,9 +2,9 @@ import os
 import sys
 from pathlib import Path
 
-from linkagelab.experiments.checks import check_entries
-from linkagelab.experiments.loading import load_config
-from linkagelab.experiments.plan import Plan
+from linkagelab.pipeline.config.checks import check_entries
+from linkagelab.pipeline.config.loading import load_config
+from linkagelab.pipeline.jobs.plan import Plan
 
 PUBLISHED = os.path.relpath(Path(workflow.basedir, "config/published.yaml"))
 
@@ -19,7 +19,7 @@ except (ValueError, OSError, SyntaxError) as mistake:
 RESULTS = study.results_dir
 REPORTS = study.reports_dir
 PERFORM = (
-    "{sys.executable:q} -m linkagelab.experiments.job {output:q} <<< {params.task:q} > {log:q}"
+    "{sys.executable:q} -m linkagelab.pipeline.jobs.job {output:q} <<< {params.task:q} > {log:q}"
 )
 
 

@@ -1,4 +1,4 @@
-from linkagelab.experiments.publish import outdated
+from linkagelab.pipeline.cache.publish import outdated
 
 DRAWN = RESULTS / "reports" / plan.report_key
 publication = plan.publication(str(DRAWN))

@@ -17,13 +17,13 @@ from linkagelab.baselines.svm import MAX_CLASSES, PairwiseSVMClassifier
 from linkagelab.data.dataset import Dataset, load_dataset
 from linkagelab.data.reading import FilePath
 from linkagelab.data.wording import counted, listed
-from linkagelab.experiments.files import write_text
-from linkagelab.experiments.records import Fold
-from linkagelab.experiments.validation import Split, cross_validate, stratified_splits
+from linkagelab.interactions.estimator import LinkageClassifier
+from linkagelab.pipeline.cache.files import write_text
+from linkagelab.pipeline.protocols.validation import Split, cross_validate, stratified_splits
+from linkagelab.pipeline.records import Fold
 from linkagelab.report import text
 from linkagelab.report.document import Document
 from linkagelab.report.interactions import add_interactions, headline
-from linkagelab.surrogates.linkage import LinkageClassifier
 
 OUTPUTS = ("model.json", "groups.csv", "index.html")  # the first marks the folder as ours
 OURS, MAJORITY = "Linkage model", "Most frequent class"

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from linkagelab.experiments.records import Fold
+from linkagelab.pipeline.records import Fold
 
 MAX_DRAWN = 32  # the strongest groups keep their tables, for heat maps
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from linkagelab.data.schema import Schema
-from linkagelab.surrogates.linkage import LinkageClassifier
+from linkagelab.interactions.estimator import LinkageClassifier
 
 FORMAT = "linkagelab-analysis"
 VERSION = 1

@@ -170,3 +170,9 @@ def _meaning(value: Any) -> float | str:
         return float({"true": "1", "false": "0"}.get(text.lower(), text))
     except ValueError:
         return text
+
+
+def relation(name: str, label: str) -> str:
+    """An attribute with one of its values, bins or ranges."""
+    verb = "" if label.startswith(("<= ", "> ")) else "in " if label.endswith("]") else "= "
+    return f"{name} {verb}{label}"

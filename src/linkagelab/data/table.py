@@ -13,6 +13,7 @@ Name = str | int
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
 _YEAR = 365.2425 * 86_400  # in seconds
+Group = tuple[int, ...]  # attributes, by their columns' indices
 
 
 class Categories(NamedTuple):

@@ -25,6 +25,11 @@ def unpack(words: np.ndarray) -> np.ndarray:
     return np.unpackbits(words.view(np.uint8), axis=-1, bitorder="little").view(bool)
 
 
+def cardinality(bitsets: np.ndarray) -> np.ndarray:
+    """The number of items in each bitset along the last axis."""
+    return np.bitwise_count(bitsets).sum(axis=-1, dtype=np.int64)
+
+
 @inline
 def bit(item: int) -> np.uint64:
     """The mask of an item within its word."""

@@ -12,9 +12,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from linkagelab.experiments import aggregate, wording
-from linkagelab.experiments.records import DataInfo
-from linkagelab.experiments.results import Results, Series
+from linkagelab import wording
+from linkagelab.pipeline import aggregate
+from linkagelab.pipeline.records import DataInfo
+from linkagelab.pipeline.results import Results, Series
 from linkagelab.report import style, text
 from linkagelab.report.style import Looks
 

@@ -6,10 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from linkagelab.experiments import aggregate, wording
-from linkagelab.experiments.config import LearningCurve
-from linkagelab.experiments.records import DataInfo
-from linkagelab.experiments.results import Results, Series, Timings
+from linkagelab import wording
+from linkagelab.pipeline import aggregate
+from linkagelab.pipeline.config.schema import LearningCurve
+from linkagelab.pipeline.records import DataInfo
+from linkagelab.pipeline.results import Results, Series, Timings
 from linkagelab.report import curve_figures, outline
 from linkagelab.report.document import Document
 from linkagelab.report.style import Looks

@@ -8,9 +8,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
-from linkagelab.experiments.wording import counted
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.report import style
+from linkagelab.wording import counted
 
 
 class Box(NamedTuple):

@@ -9,13 +9,13 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.container import BarContainer
 
-from linkagelab.experiments import wording
-from linkagelab.experiments.claims.exact import model_errors
-from linkagelab.experiments.claims.scorecard import Scorecard
+from linkagelab import wording
 from linkagelab.problems.rules import analyse_rule
 from linkagelab.problems.schemata import schema_matrix
 from linkagelab.report import diagrams, style
 from linkagelab.report.document import Document
+from linkagelab.studies.exact import model_errors
+from linkagelab.studies.scorecard import Scorecard
 
 SLIDES_PROBLEMS = ("HPosDec", "HPosCount", "HParDec", "HParCount")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from linkagelab.experiments.results import Results
+from linkagelab.pipeline.results import Results
 
 PARTS = {
     "own": ("Your experiments", ""),

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from linkagelab.experiments import aggregate, wording
-from linkagelab.experiments.claims.scorecard import Scorecard
-from linkagelab.experiments.config import CrossValidation, LearningCurve
-from linkagelab.experiments.results import Provenance, Results, Timings
+from linkagelab import wording
+from linkagelab.pipeline import aggregate
+from linkagelab.pipeline.config.schema import CrossValidation, LearningCurve
+from linkagelab.pipeline.results import Provenance, Results, Timings
 from linkagelab.report import diagrams, outline, style, text
 from linkagelab.report.curves import add_curves
 from linkagelab.report.document import Document
@@ -16,6 +16,7 @@ from linkagelab.report.exhibits import EXHIBITS
 from linkagelab.report.interactions import add_interactions, headline
 from linkagelab.report.validations import add_validations
 from linkagelab.report.verdicts import add_scorecard, add_verdicts
+from linkagelab.studies.scorecard import Scorecard
 
 
 def build_page(

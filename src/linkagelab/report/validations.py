@@ -8,14 +8,15 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from linkagelab.experiments import aggregate, wording
-from linkagelab.experiments.claims.scorecard import Scorecard
-from linkagelab.experiments.config import CrossValidation
-from linkagelab.experiments.records import Groups
-from linkagelab.experiments.results import Results, Series
+from linkagelab import wording
+from linkagelab.pipeline import aggregate
+from linkagelab.pipeline.config.schema import CrossValidation
+from linkagelab.pipeline.records import Groups
+from linkagelab.pipeline.results import Results, Series
 from linkagelab.report import outline, style, text
 from linkagelab.report.document import Document
 from linkagelab.report.style import Looks
+from linkagelab.studies.scorecard import Scorecard
 
 METRICS = {
     "error": "Error (%)",

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from linkagelab.experiments import wording
-from linkagelab.experiments.claims.scorecard import VERDICTS, Judged, Scorecard
+from linkagelab import wording
 from linkagelab.report.document import Document
+from linkagelab.studies.scorecard import VERDICTS, Judged, Scorecard
 
 TABULATED = ("exact.estimates", "exact.encoding", "slides.error")  # in their sections' own tables
 

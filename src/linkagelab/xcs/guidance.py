@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from linkagelab.data.encoding import Encoder
-from linkagelab.surrogates.groups import find_linkage
+from linkagelab.interactions.groups import find_linkage
 from linkagelab.xcs.memory import MAX_EXAMPLES, distinct, latest
 from linkagelab.xcs.system import ClassifierSystem
 from linkagelab.xcs.variation import make_operators

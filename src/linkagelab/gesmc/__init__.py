@@ -1,0 +1,1 @@
+"""gESMC: greedy extraction of a structural model for classification."""

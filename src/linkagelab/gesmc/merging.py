@@ -1,0 +1,169 @@
+"""gESMC's structural layer: the greedy search for linkage groups, and its three extensions."""
+
+import math
+from dataclasses import dataclass
+from itertools import chain, combinations
+
+import numpy as np
+from scipy.special import stdtrit
+
+from linkagelab.data.table import Group
+from linkagelab.gesmc.schemata import Sample, Structure
+from linkagelab.kernels.counting import subsets, table_gains
+from linkagelab.stats.evidence import surprise
+
+MAX_SCHEMATA = 1_500
+MAX_CANDIDATES = 2_000_000
+ALPHA = 0.05
+SCORING_WORK = 3e8  # multiplications a step; past it, only a shortlist is cross-validated
+SCREENING_WORK = 5e8  # table updates a step; past it, the shortlist comes from fewer rows
+TEMPERATURE = 10.0  # in units of the error that one useless coefficient adds
+OVERLAP_GAIN = 0.01  # of the error: enough for an overlapping group, as pruning follows
+EXACT = 1e-9  # of the targets' variance: smaller errors are rounding
+
+
+@dataclass(frozen=True)
+class Merger:
+    max_merge: int
+    overlap: bool
+    annealing_steps: int
+    zero_error_stop: bool
+
+    def run(self, sample: Sample, attributes: list[int], rng: np.random.Generator) -> Structure:
+        """Merge while it helps. When stuck, wander by random merges in search of a slope."""
+        best = current = Structure(sample, [(j,) for j in attributes])
+        wandering = self.annealing_steps
+        while not (self.zero_error_stop and current is best and is_flawless(best)):
+            candidates = self._candidates(current)
+            if not candidates:
+                if current is best:
+                    break
+                current = best
+                continue
+            errors = np.array([current.errors_with(merged) for merged in candidates])
+            gains = current.score.errors.mean() - errors.mean(1)
+            if self.overlap:
+                gains /= [sample.n_cells(merged) for merged in candidates]
+            chosen = int(gains.argmax())
+            if self._improves(best, errors[chosen]):
+                best = current = current.merging(candidates[chosen])
+                wandering = self.annealing_steps
+            elif wandering > 0:
+                chosen = int(rng.integers(len(candidates)))
+                loss = sample.n_rows * (errors[chosen].mean() / _error(best) - 1)
+                accepted = loss < TEMPERATURE * wandering / self.annealing_steps * rng.exponential()
+                current = current.merging(candidates[chosen]) if accepted else best
+                wandering -= 1
+            else:
+                break
+        return best
+
+    def _improves(self, parent: Structure, errors: np.ndarray) -> bool:
+        """By a two-sided paired t-test over the folds."""
+        gains = parent.score.errors - errors
+        if gains.mean() <= EXACT * parent.sample.variance or len(gains) < 2:
+            return False
+        if self.overlap and gains.mean() > OVERLAP_GAIN * _error(parent):
+            return True
+        critical = stdtrit(len(gains) - 1, 1 - ALPHA / 2)
+        return bool(gains.mean() * math.sqrt(len(gains)) > critical * gains.std(ddof=1))
+
+    def _candidates(self, current: Structure) -> list[Group]:
+        sample, parts = current.sample, self._parts(current.groups)
+        orders = range(2, min(self.max_merge, len(parts)) + 1)
+        if (count := sum(math.comb(len(parts), k) for k in orders)) > MAX_CANDIDATES:
+            raise ValueError(
+                f"max_merge={self.max_merge} gives {count:,} merges of {len(parts)} groups; the "
+                f"limit is {MAX_CANDIDATES:,}. Lower it, or use LinkageClassifier."
+            )
+        sizes = np.array([sample.n_cells(part) for part in parts], np.int64)
+        room = min(MAX_SCHEMATA - current.n_schemata, sample.n_rows)
+        merges = [subsets(len(parts), k) for k in orders]
+        merges = [some[sizes[some].prod(1, dtype=float) <= room] for some in merges]
+        listed = list(chain.from_iterable(some.tolist() for some in merges))
+        size = current.n_schemata + 8
+        cost = sample.n_folds * size**2 * (size / 6 + 2 * len(sample.mean) + 4)
+        if len(listed) > (affordable := max(5, int(SCORING_WORK / cost))):
+            promise = self._screen(current, parts, merges)
+            listed = [listed[i] for i in np.argsort(-promise, kind="stable")[:affordable]]
+        unions = (frozenset(chain.from_iterable(parts[i] for i in merge)) for merge in listed)
+        present = [set(group) for group in current.groups] if self.overlap else []
+        return [tuple(sorted(u)) for u in dict.fromkeys(unions) if not any(u <= g for g in present)]
+
+    def _parts(self, groups: list[Group]) -> list[Group]:
+        """What may be merged: groups and, with overlap, their members and all but one of them."""
+        parts = set(groups)
+        if self.overlap:
+            for group in groups:
+                parts |= {*combinations(group, 1), *combinations(group, max(len(group) - 1, 1))}
+        return sorted(parts)
+
+    def _screen(
+        self, current: Structure, parts: list[Group], merges: list[np.ndarray]
+    ) -> np.ndarray:
+        """How much of the present residual each merge's table explains, beyond chance."""
+        sample = current.sample
+        work = sum(map(len, merges)) * (len(sample.mean) + 1)
+        rows = slice(None, None, max(1, sample.n_rows // max(2_000, int(SCREENING_WORK / work))))
+        residuals = (sample.targets[sample.labels] - current.held_out())[rows].T.copy()
+        columns = np.array([sample.cells(part)[rows] for part in parts], np.uint16)
+        sizes = np.array([sample.n_cells(part) for part in parts], np.int64)
+        tables = [table_gains(columns, sizes, some, residuals) for some in merges]
+        gains, cells = np.concatenate(tables, axis=1)
+        return (gains - cells * _error(current)) / (cells if self.overlap else 1)
+
+
+def is_flawless(structure: Structure) -> bool:
+    """Whether the nearest class is the right one for every held-out row."""
+    sample, values = structure.sample, structure.held_out()
+    if values.shape[1] > 1:
+        return bool(((values + sample.mean).argmax(1) == sample.labels).all())
+    order = sample.targets[:, 0].argsort()
+    ranked = sample.targets[order, 0]
+    nearest = order[np.searchsorted((ranked[1:] + ranked[:-1]) / 2, values[:, 0])]
+    return bool((nearest == sample.labels).all())
+
+
+def prune(structure: Structure, overlap: bool) -> Structure:
+    """Simplify groups, the least needed first, while no significant fit is lost."""
+    sample = structure.sample
+    threshold = math.log(max(sum(map(len, structure.groups)), 1) / ALPHA)
+    error = structure.fit()[1]
+
+    def need(groups: list[Group], simpler_error: float) -> float:
+        freedom = _freedom(sample, structure.groups)
+        targets = max(len(sample.mean) - 1, 1)
+        noise = max(error / max(sample.n_rows - freedom, 1), 1e-4 * sample.variance, 1e-300)
+        lost = (freedom - _freedom(sample, groups)) * targets
+        return float(surprise(targets * (simpler_error - error) / noise, lost))
+
+    def others(group: Group) -> list[Group]:
+        return [other for other in structure.groups if other != group]
+
+    queue = sorted(structure.groups, key=lambda g: need(others(g), structure.fit(g)[1]))
+    while queue:
+        group = queue.pop(0)
+        rest = others(group)
+        smaller = [
+            part
+            for part in combinations(group, len(group) - 1)
+            if part and not any(set(part) <= set(other) for other in rest)
+        ]
+        for parts in [smaller] if overlap else [[], *([part] for part in smaller)]:
+            simpler = Structure(sample, rest + parts) if parts else None
+            simpler_error = simpler.fit()[1] if simpler else structure.fit(group)[1]
+            if need(rest + parts, simpler_error) < threshold:
+                structure, error = simpler or Structure(sample, rest), simpler_error
+                queue = [*queue, *parts]
+                break
+    return structure
+
+
+def _freedom(sample: Sample, groups: list[Group]) -> int:
+    """The independent coefficients of a model: each subset of a group counts once."""
+    effects = {part for g in groups for k in range(len(g)) for part in combinations(g, k + 1)}
+    return 1 + sum(math.prod(sample.sizes[j] - 1 for j in part) for part in effects)
+
+
+def _error(structure: Structure) -> float:
+    return max(structure.score.errors.mean(), EXACT * structure.sample.variance, 1e-300)

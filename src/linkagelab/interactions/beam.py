@@ -1,0 +1,166 @@
+"""Beam search for rules whose rows have residuals of one sign."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from linkagelab.interactions.features import Rule, as_rule, rule_bits
+from linkagelab.interactions.view import View, count_of, spread, sum_of
+from linkagelab.kernels.bits import popcount
+from linkagelab.kernels.counting import first_distinct
+from linkagelab.kernels.jit import kernel
+
+MAX_FACTORS = 10
+HUBS = 8
+FIRST_HUBS = 3
+LEAST_SPLIT = 2.0  # chi-squared: a factor that separates its context less is not tried
+
+
+class Proposal(NamedTuple):
+    gain: float  # chi-squared of the rule against all other rows
+    rule: Rule
+    split: float  # chi-squared of the rule against its sibling
+    sibling: Rule  # the rule with its newest factor negated
+
+
+class Beam:
+    def __init__(
+        self, view: View, features: Sequence[int], bits: np.ndarray, handicaps: np.ndarray
+    ):
+        """Rules are built from `features`. A feature's handicap is taken off its rules' gains."""
+        self.view, self.features, self.handicaps = view, np.array(features), handicaps
+        self.bits = view.arrange(bits)
+        self._places = {feature: place for place, feature in enumerate(features)}
+
+    def grow(self, width: int, proposed: int) -> list[Proposal]:
+        """From the empty rule, one factor a level. Proposes the best rules of each level."""
+        rules, contexts = np.zeros((1, 0), np.int64), self.view.all_rows[None]
+        best, proposals = 0.0, []
+        for level in range(1, MAX_FACTORS + 1):
+            gains, splits = self._scores(contexts)
+            chosen, contexts = self._distinct(contexts, _best(gains, 3 * width), width)
+            parents, factors = self._extensions(chosen)
+            rules = np.column_stack([rules[parents], factors])
+            hopeless = level * np.log(2 * len(self.features)) if level > 3 else 0.0
+            if not len(chosen) or gains.flat[chosen[0]] < max(best, hopeless):
+                break
+            best = gains.flat[chosen[0]]
+            proposals += _proposals(rules[:proposed].tolist(), chosen[:proposed], gains, splits)
+        return proposals
+
+    def complete(self, rules: list[Rule], proposed: int) -> list[Proposal]:
+        """Propose the best last factor for each of these rules."""
+        contexts = self._rule_bits(rules)
+        gains, splits = self._scores(contexts)
+        by_rule = gains.reshape(len(rules), -1)
+        each = by_rule.argmax(1) + np.arange(len(rules)) * by_rule.shape[1]
+        chosen = self._distinct(contexts, each[_best(gains.flat[each], 3 * proposed)], proposed)[0]
+        parents, factors = self._extensions(chosen)
+        pairs = zip(parents.tolist(), factors.tolist(), strict=True)
+        return _proposals([[*rules[parent], f] for parent, f in pairs], chosen, gains, splits)
+
+    def hub_cells(self) -> list[Rule]:
+        """The cells of the features that interact, however weakly, with the most others.
+
+        Within the cells of the first few hubs, the rest stand out more.
+        """
+        usable = np.flatnonzero(np.isfinite(self.handicaps))
+        ranked = self._by_interaction(usable, self.view.all_rows[None])
+        cells = self._rule_bits(self._cells(ranked[:FIRST_HUBS]))
+        rest = self._by_interaction(ranked[FIRST_HUBS : 4 * HUBS], cells)
+        hubs = np.concatenate([ranked[:FIRST_HUBS], rest])[:HUBS]
+        return [cell for count in range(len(hubs)) for cell in self._cells(hubs[: count + 1])]
+
+    def _by_interaction(self, places: np.ndarray, cells: np.ndarray) -> np.ndarray:
+        """Rank features by the splits of all others, on both of their sides within each cell."""
+        weights = -self.handicaps[places]
+        for side in (self.bits[places], ~self.bits[places]):
+            for cell in cells:
+                weights += self._scores(side & cell)[1].sum(1)
+        return places[np.argsort(-weights, kind="stable")]
+
+    def _cells(self, places: np.ndarray) -> list[Rule]:
+        features = sorted(self.features[places].tolist())
+        return list(product(*((2 * feature, 2 * feature + 1) for feature in features)))
+
+    def _rule_bits(self, rules: list[Rule]) -> np.ndarray:
+        return rule_bits(
+            rules, lambda some: self.bits[[self._places[f] for f in some]], self.view.all_rows
+        )
+
+    def _scores(self, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        view = self.view
+        return _scores(contexts, self.bits, self.handicaps, view.weights, view.mean, len(view.rows))
+
+    def _extensions(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The context and the new factor that each flat index into the gains stands for."""
+        parents, rest = np.divmod(chosen, 2 * len(self.features))
+        return parents, 2 * self.features[rest >> 1] + (rest & 1)
+
+    def _distinct(
+        self, contexts: np.ndarray, chosen: np.ndarray, count: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The first so many chosen extensions that hold on different rows, and their bitsets."""
+        parents, rest = np.divmod(chosen, 2 * len(self.features))
+        bits = contexts[parents] & (self.bits[rest >> 1] ^ (-(rest & 1)).astype(np.uint64)[:, None])
+        first = first_distinct(bits)[:count]
+        return chosen[first], bits[first]
+
+
+def _proposals(
+    rules: list[list[int]], chosen: np.ndarray, gains: np.ndarray, splits: np.ndarray
+) -> list[Proposal]:
+    """Each rule lists its newest factor last."""
+    return [
+        Proposal(
+            gains.flat[i], as_rule(rule), splits.flat[i >> 1], as_rule([*rule[:-1], rule[-1] ^ 1])
+        )
+        for rule, i in zip(rules, chosen.tolist(), strict=True)
+    ]
+
+
+def _best(gains: np.ndarray, count: int) -> np.ndarray:
+    """The flat indices of the largest positive gains, in order; ties go to the earlier."""
+    flat = gains.ravel()
+    chosen = np.flatnonzero(flat > 0)
+    if len(chosen) > count:
+        chosen = chosen[flat[chosen] >= np.partition(flat[chosen], -count)[-count]]
+    return chosen[np.argsort(-flat[chosen], kind="stable")[:count]]
+
+
+@kernel
+def _scores(
+    contexts: np.ndarray,
+    bits: np.ndarray,
+    handicaps: np.ndarray,
+    weights: np.ndarray,
+    mean: float,
+    n_rows: int,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The gain of each context with each feature and its negation (0: no better), and the split."""
+    gains = np.zeros((len(contexts), len(bits), 2))
+    splits = np.zeros((len(contexts), len(bits)))
+    for c in range(len(contexts)):
+        whole = 0
+        for w in range(len(weights)):
+            whole += weights[w] * popcount(contexts[c, w])
+        rows, total = count_of(whole), sum_of(whole, mean)
+        before = total * total / spread(rows, n_rows)
+        for f in range(len(bits)):
+            tally = 0
+            for w in range(len(weights)):
+                tally += weights[w] * popcount(contexts[c, w] & bits[f, w])
+            inside = count_of(tally)
+            excess = sum_of(tally, mean) * rows - total * inside
+            variance = inside * (rows - inside) * rows
+            if variance == 0 or excess * excess < LEAST_SPLIT * variance:
+                continue
+            splits[c, f] = excess * excess / variance
+            for negated in range(2):
+                part = whole - tally if negated else tally
+                gain = sum_of(part, mean) ** 2 / spread(count_of(part), n_rows) - handicaps[f]
+                if gain > before:
+                    gains[c, f, negated] = gain
+    return gains, splits

@@ -1,0 +1,244 @@
+"""The language of the interaction search.
+
+A *condition* holds where one attribute's code lies in a range. A *feature* is a condition, or a
+contrast of several: it holds where an odd number of them do. A *factor* is a feature or its
+negation, and a *rule* is a conjunction of factors. All are bitsets over the rows.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linkagelab.kernels.bits import pack, unpack
+from linkagelab.kernels.counting import joint_counts, padded_words
+from linkagelab.kernels.jit import kernel
+
+Rule = tuple[int, ...]  # sorted factors; a factor is 2 * feature, plus 1 if negated
+
+# The same, spelled out so that it means something without a `Features`:
+Condition = tuple[int, int, int]  # attribute, lowest code, highest code
+Factor = tuple[bool, tuple[Condition, ...]]  # whether negated, and the feature's conditions
+Spelled = tuple[Factor, ...]
+
+FEW_NUMBERS = 12  # a numeric attribute with no more values is also read as nominal
+COARSE_VALUES = 12
+MAX_VALUES = 1_000
+MAIN_CUTS = 16
+MAX_BYTES = 4e9
+
+
+class Vocabulary(NamedTuple):
+    """The conditions worth asking of a table."""
+
+    conditions: np.ndarray  # rows of (attribute, lowest code, highest code), by attribute
+    coarse: np.ndarray  # those that scans combine: common values; quartiles and the middle half
+    basis: np.ndarray  # the coarse ones, less one an attribute where the others imply it
+
+    @classmethod
+    def learn(cls, codes: np.ndarray, sizes: np.ndarray, numeric: np.ndarray) -> Self:
+        starts = np.concatenate([[0], np.cumsum(sizes + 1)])
+        counts = _count_codes(codes, starts)
+        rows = [
+            (j, *condition)
+            for j in range(len(sizes))
+            for condition in _conditions(counts[starts[j] : starts[j + 1]].tolist(), numeric[j])
+        ]
+        table = np.array(rows, np.int64).reshape(-1, 5)
+        return cls(table[:, :3].copy(), table[:, 3].nonzero()[0], table[:, 4].nonzero()[0])
+
+
+def _conditions(counts: list[int], numeric: bool) -> list[tuple[int, int, bool, bool]]:
+    """One attribute's (low, high, coarse, basis), from the counts of its codes, missing last."""
+    seen = sorted((code for code, n in enumerate(counts) if n), key=lambda code: -counts[code])
+    if len(seen) <= 2:
+        return [(code, code, True, True) for code in sorted(seen)[1:]]
+    missing = len(counts) - 1
+    numbers = sorted(set(seen) - {missing}) if numeric else []
+    if len(numbers) <= FEW_NUMBERS:
+        basis = min(len(seen) - 1, COARSE_VALUES)
+        values = [(c, c, i < COARSE_VALUES, i < basis) for i, c in enumerate(seen[:MAX_VALUES])]
+        cuts = numbers[1:-2]
+    else:
+        values = [(missing, missing, True, True)] * (counts[missing] > 0)
+        cuts = numbers[:-1]
+    if not cuts:
+        return values
+    shares = np.cumsum(counts[:missing])[cuts] / sum(counts[:missing])
+    quartiles = [cuts[np.abs(shares - share).argmin()] for share in (0.25, 0.5, 0.75)]
+    if len(numbers) > FEW_NUMBERS and len(set(quartiles)) == 3:
+        values.append((quartiles[0] + 1, quartiles[2], True, False))
+    return values + [(0, c, c in quartiles, c in quartiles) for c in cuts]
+
+
+class Features:
+    """Features are numbered: first the conditions, then contrasts as they are met."""
+
+    def __init__(self, conditions: np.ndarray, codes: np.ndarray) -> None:
+        self.conditions = conditions
+        self.n_rows = len(codes)
+        if (size := len(conditions) * self.n_rows / 8) > MAX_BYTES:
+            raise ValueError(
+                f"{len(conditions):,} values and thresholds on {self.n_rows:,} rows need "
+                f"{size / 1e9:.0f} GB; the limit is {MAX_BYTES / 1e9:.0f} GB. Sample the rows, or "
+                "drop columns with many values."
+            )
+        self.condition_bits = _condition_bits(codes, conditions, padded_words(len(codes)))
+        self.all_rows = self.packed(np.ones(len(codes), bool))
+        self.contrasts: list[tuple[int, ...]] = []
+        self._numbers: dict[tuple[int, ...], int] = {}
+        self._contrast_bits: dict[int, np.ndarray] = {}
+
+    def contrast(self, conditions: Iterable[int]) -> int:
+        """The feature that holds where an odd number of these conditions do."""
+        members = tuple(sorted(conditions))
+        if len(members) == 1:
+            return members[0]
+        if members not in self._numbers:
+            self._numbers[members] = len(self.conditions) + len(self.contrasts)
+            self.contrasts.append(members)
+        return self._numbers[members]
+
+    def members(self, feature: int) -> tuple[int, ...]:
+        first = len(self.conditions)
+        return (feature,) if feature < first else self.contrasts[feature - first]
+
+    def attributes(self, rule: Iterable[int]) -> tuple[int, ...]:
+        members = [member for factor in rule for member in self.members(factor >> 1)]
+        return tuple(sorted(set(self.conditions[members, 0].tolist())))
+
+    def simplest(self, rule: Rule) -> Rule:
+        """The same rule, with no contrast repeating what another factor has settled."""
+        for factor in rule if rule and rule[-1] >> 1 >= len(self.conditions) else ():
+            whole = set(self.members(factor >> 1))
+            for other in rule:
+                if (part := set(self.members(other >> 1))) < whole:
+                    rest = 2 * self.contrast(whole - part) + ((factor ^ other ^ 1) & 1)
+                    return self.simplest(as_rule((*without(rule, factor), rest)))
+        return rule
+
+    def spell(self, rule: Rule) -> Spelled:
+        conditions = (self.conditions[list(self.members(factor >> 1))].tolist() for factor in rule)
+        pairs = zip(rule, conditions, strict=True)
+        return tuple((bool(factor & 1), tuple(map(tuple, some))) for factor, some in pairs)
+
+    @cached_property
+    def main_effects(self) -> np.ndarray:
+        """The conditions that model main effects: all, but only some of many thresholds."""
+        owners, lows, highs = self.conditions.T
+        cuts = np.bincount(owners, lows == 0).astype(int)[owners]
+        strides = np.where(lows == 0, cuts // MAIN_CUTS, 1).clip(1)
+        bands = (lows > 0) & (lows < highs)
+        return np.flatnonzero((highs % strides == strides // 2) & ~bands)
+
+    def of_attributes(self, attributes: Iterable[int]) -> np.ndarray:
+        """All conditions on these attributes."""
+        return np.isin(self.conditions[:, 0], list(attributes)).nonzero()[0]
+
+    def bits(self, features: Sequence[int]) -> np.ndarray:
+        return np.array([self._bits(f) for f in features], np.uint64).reshape(-1, self.n_words)
+
+    def rule_bits(self, rules: Sequence[Rule]) -> np.ndarray:
+        return rule_bits(rules, self.bits, self.all_rows)
+
+    @property
+    def n_words(self) -> int:
+        return len(self.all_rows)
+
+    def packed(self, flags: np.ndarray) -> np.ndarray:
+        bits = np.zeros(self.condition_bits.shape[1], np.uint64)
+        bits[: -(-len(flags) // 64)] = pack(flags)
+        return bits
+
+    def flags(self, bits: np.ndarray) -> np.ndarray:
+        return unpack(bits)[..., : self.n_rows]
+
+    def correlations(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Between two lists of bitsets."""
+        a, b = (np.bitwise_count(bits).sum(1) / self.n_rows for bits in (left, right))
+        covariance = joint_counts(left, right, 1)[0] / self.n_rows - np.outer(a, b)
+        return covariance / np.sqrt(np.outer(a * (1 - a), b * (1 - b)) + 1e-300)
+
+    def _bits(self, feature: int) -> np.ndarray:
+        if feature < len(self.conditions):
+            return self.condition_bits[feature]
+        if feature not in self._contrast_bits:
+            members = self.condition_bits[list(self.members(feature))]
+            self._contrast_bits[feature] = np.bitwise_xor.reduce(members)
+        return self._contrast_bits[feature]
+
+
+def rule_bits(
+    rules: Sequence[Rule], bits_of: Callable[[list[int]], np.ndarray], all_rows: np.ndarray
+) -> np.ndarray:
+    """The rows on which each rule holds, given a way to get features' bitsets."""
+    factors, places = np.unique(as_matrix(rules), return_inverse=True)
+    bits = np.zeros((len(factors), len(all_rows)), np.uint64)
+    bits[factors >= 0] = bits_of((factors[factors >= 0] >> 1).tolist())
+    bits[factors & 1 == 1] ^= all_rows  # the padding, -1, negates an empty set
+    return _conjoin(bits, places)
+
+
+def spelled_bits(rules: Sequence[Spelled], codes: np.ndarray) -> np.ndarray:
+    """The rows on which each rule holds."""
+    conditions = sorted({c for rule in rules for _, feature in rule for c in feature})
+    number = {condition: i for i, condition in enumerate(conditions)}
+    features = Features(np.array(conditions, np.int64).reshape(-1, 3), codes)
+    return features.rule_bits(
+        [
+            tuple(2 * features.contrast(number[c] for c in some) + sign for sign, some in rule)
+            for rule in rules
+        ]
+    )
+
+
+def as_matrix(rules: Sequence[Rule]) -> np.ndarray:
+    """One rule a row, padded with -1."""
+    width = max([1, *map(len, rules)])
+    padded = [rule + (-1,) * (width - len(rule)) for rule in rules]
+    return np.array(padded, np.int64).reshape(-1, width)
+
+
+def as_rule(factors: Iterable[int]) -> Rule:
+    return tuple(sorted(set(factors)))
+
+
+def without(rule: Rule, *factors: int) -> Rule:
+    return tuple(factor for factor in rule if factor not in factors)
+
+
+@kernel
+def _count_codes(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    counts = np.zeros(starts[-1], np.int64)
+    for i in range(codes.shape[0]):
+        for j in range(codes.shape[1]):
+            counts[starts[j] + codes[i, j]] += 1
+    return counts
+
+
+@kernel
+def _condition_bits(codes: np.ndarray, conditions: np.ndarray, n_words: int) -> np.ndarray:
+    bits = np.zeros((len(conditions), n_words), np.uint64)
+    for start in range(0, len(codes), 64):
+        rows = codes[start : start + 64]
+        for c in range(len(conditions)):
+            attribute, low, high = conditions[c, 0], conditions[c, 1], conditions[c, 2]
+            word = np.uint64(0)
+            for i in range(len(rows)):
+                code = rows[i, np.uint64(attribute)]
+                word |= np.uint64((low <= code) & (code <= high)) << np.uint64(i)
+            bits[c, start >> 6] = word
+    return bits
+
+
+@kernel
+def _conjoin(bits: np.ndarray, places: np.ndarray) -> np.ndarray:
+    joint = np.empty((len(places), bits.shape[1]), np.uint64)
+    for r in range(len(places)):
+        for w in range(bits.shape[1]):
+            joint[r, w] = bits[places[r, 0], w]
+        for place in places[r, 1:]:
+            for w in range(bits.shape[1]):
+                joint[r, w] &= bits[place, w]
+    return joint

@@ -1,0 +1,75 @@
+"""Rows sorted by their residual, so that one weight a word stands for its rows' residuals.
+
+The sum of the residuals over any set of rows is then one weighted popcount. That is an
+approximation, good enough to propose rules; all proposals are scored exactly afterwards.
+"""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from linkagelab.kernels.bits import ONE, ZERO
+from linkagelab.kernels.counting import padded_words
+from linkagelab.kernels.jit import inline, kernel
+
+NOISE_FLOOR = 0.15  # of the classes' variance; below it, a few wrong labels would look like a rule
+UNIT = 4096.0  # the weight of a residual of one standard deviation
+COUNT_BITS = 24  # a tally holds its row count in these low bits, and its sum above them
+SMALL_SET = 4.0  # rows added to a set's variance, so that tiny sets do not win by luck
+
+
+class View(NamedTuple):
+    rows: np.ndarray
+    weights: np.ndarray  # of each word
+    all_rows: np.ndarray
+    mean: float  # of the rounded weights; nearly zero
+
+    @classmethod
+    def of(cls, residuals: np.ndarray, rows: np.ndarray) -> Self:
+        values = residuals[rows] - residuals[rows].mean()
+        order = values.argsort(kind="stable")
+        n_words = padded_words(len(rows))
+        words = np.arange(len(rows)) // -(-len(rows) // n_words)
+        counts = np.bincount(words, minlength=n_words)
+        means = np.bincount(words, values[order], n_words) / np.maximum(counts, 1)
+        deviation = np.sqrt(max(values.var(), NOISE_FLOOR))
+        weights = np.rint(means * (UNIT / deviation)).astype(np.int64)
+        all_rows = np.array([(1 << count) - 1 for count in counts.tolist()], np.uint64)
+        mean = float((weights * counts).sum() / len(rows))
+        return cls(rows[order].astype(np.uint64), (weights << COUNT_BITS) + 1, all_rows, mean)
+
+    def arrange(self, bits: np.ndarray) -> np.ndarray:
+        """Bitsets over the table's rows, as bitsets over the view's."""
+        return _arrange(bits, self.rows, len(self.weights))
+
+
+@inline
+def count_of(tally: int) -> float:
+    return float(tally & ((1 << COUNT_BITS) - 1))
+
+
+@inline
+def sum_of(tally: int, mean: float) -> float:
+    """In standard deviations."""
+    return ((tally >> COUNT_BITS) - mean * count_of(tally)) * (1 / UNIT)
+
+
+@inline
+def spread(count: float, n_rows: float) -> float:
+    """The variance of `sum_of` over a random set of so many rows."""
+    return count * (n_rows - count) * (1 / n_rows) + SMALL_SET
+
+
+@kernel
+def _arrange(bits: np.ndarray, rows: np.ndarray, n_words: int) -> np.ndarray:
+    arranged = np.zeros((len(bits), n_words), np.uint64)
+    per_word = -(-len(rows) // n_words)
+    for f in range(len(bits)):
+        source = bits[f]
+        for w in range(n_words):
+            word, some = ZERO, rows[w * per_word : (w + 1) * per_word]
+            for i in range(len(some)):
+                held = source[some[i] >> np.uint64(6)] >> (some[i] & np.uint64(63))
+                word |= (held & ONE) << np.uint64(i)
+            arranged[f, w] = word
+    return arranged

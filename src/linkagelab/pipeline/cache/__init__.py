@@ -1,0 +1,1 @@
+"""What names a result, and how results are stored and published."""

@@ -1,0 +1,69 @@
+"""The facts behind a report. None depends on folders, cores, job order or executor."""
+
+import itertools
+import platform
+from typing import Any
+
+import yaml
+
+from linkagelab.pipeline.cache.fingerprints import COMPUTING, DRAWING, package_files, versions
+from linkagelab.pipeline.config.loading import Config
+from linkagelab.sources import digest
+
+
+def record(config: Config, datasets: int, trainings: int) -> dict[str, Any]:
+    """A `results.Provenance`. A training is one learner on one problem, however it is batched."""
+    jobs = {
+        "dataset": datasets,
+        "train": trainings,
+        "aggregate": len(config.designs),
+        "report": 1,
+        "publish": 1,
+    }
+    jobs = {rule: count for rule, count in jobs.items() if count}
+    return {
+        "config": _as_yaml(config),
+        "seed": config.seed,
+        "versions": {
+            "python": platform.python_version(),
+            **versions("linkagelab", "snakemake", *COMPUTING, *DRAWING),
+        },
+        "source_digest": digest(package_files()),
+        "jobs": jobs,
+        "edges": list(itertools.pairwise(jobs)),
+    }
+
+
+def _as_yaml(config: Config) -> str:
+    """A config that makes the same runs, with its sweeps spelled out."""
+    document: dict[str, Any] = {
+        "seed": config.seed,
+        "problems": {},
+        "learners": {},
+        "experiments": {},
+    }
+    for design in config.designs:
+        experiment = design.experiment.model_dump(exclude_none=True)
+        for section, entries in (("problems", design.problems), ("learners", design.learners)):
+            document[section] |= {name: _flat(entry.spec) for name, entry in entries.items()}
+            if entries:
+                experiment[section] = list(entries)
+        document["experiments"][design.name] = experiment
+    dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+    return yaml.dump(
+        document,
+        Dumper=dumper,
+        sort_keys=False,
+        default_flow_style=None,
+        allow_unicode=True,
+        width=100,
+    )
+
+
+def _flat(spec: Any) -> dict[str, Any]:
+    """The entry as a user writes it: a list that is one value stands inside another list."""
+    entry = spec.model_dump(mode="json", exclude_defaults=True)
+    own = entry.pop("parameters", {}) | entry.pop("arguments", {})
+    return entry | {
+        key: [value] if isinstance(value, list) else value for key, value in own.items()
+    }

@@ -1,0 +1,1 @@
+"""The plan of jobs, their costs, and running one."""

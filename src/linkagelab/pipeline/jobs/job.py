@@ -1,0 +1,41 @@
+"""Runs one task of the pipeline, read from standard input, to make the outputs named as arguments.
+
+Standard output is the job's log. Only the cause of a failure goes to standard error.
+"""
+
+import gc
+import json
+import sys
+import traceback
+import warnings
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from linkagelab.pipeline.cache.fingerprints import Needs, fingerprint
+
+
+def perform(task: dict[str, Any], outputs: list[Path]) -> None:
+    """Call `run` in the first of the task's modules."""
+    needs = Needs(tuple(task["modules"]), tuple(task["files"]))
+    gc.disable()  # imports make no garbage: looking for some takes a sixth of their time
+    work, *_ = [import_module(module) for module in needs.modules]
+    gc.freeze()
+    gc.enable()
+    if fingerprint(needs) != task["fingerprint"]:
+        raise RuntimeError("the code or data changed while Snakemake was running; start it again")
+    work.run(*outputs, **task["arguments"])
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, category, *_: print(f"{category.__name__}: {message}")
+    try:
+        perform(json.load(sys.stdin), [Path(output) for output in sys.argv[1:]])
+    except Exception as error:
+        print(f"Cause: {type(error).__name__}: {error}", file=sys.stderr)
+        traceback.print_exc(file=sys.stdout)
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,152 @@
+"""From a checked config to the DAG: data sets, batches of runs, summaries and the report."""
+
+from dataclasses import dataclass
+
+from linkagelab.pipeline.cache import provenance
+from linkagelab.pipeline.cache.fingerprints import Needs, key_of
+from linkagelab.pipeline.config.loading import Config, Design
+from linkagelab.pipeline.config.schema import CrossValidation, Exhibit, LearningCurve
+from linkagelab.pipeline.jobs import costs, tasks
+from linkagelab.pipeline.jobs.batches import cover, stored_batches
+from linkagelab.pipeline.jobs.tasks import Job, Origin, Task
+
+BATCH_SECONDS = (4, 45)  # small studies get small batches, so that every core has work
+BATCHES_A_STUDY = 16
+
+
+@dataclass
+class Runs:
+    """All runs of one learner on one problem under one protocol, whichever experiments ask."""
+
+    label: str
+    task: Task
+    origin: Origin
+    cost: costs.Cost  # of one run
+    dataset: str | None
+    count: int = 0
+
+
+class Plan:
+    """Jobs by the key in their outputs' names. Only finished batches are read from the disk."""
+
+    def __init__(self, config: Config, published: str) -> None:
+        self.config = config
+        self.root = config.results_dir
+        self.datasets: dict[str, Job] = {}
+        self.runs: dict[str, Runs] = {}
+        series = {design.name: self._add_runs(design) for design in config.designs}
+        self.batches = self._split_runs()
+        self.summaries = dict(self._summary(d, series[d.name]) for d in config.designs)
+        self.report_key, self.report = self._report(published)
+
+    @property
+    def stored_files(self) -> list[str]:
+        """All that lies behind the report, which a fresh clone must build too."""
+        runs = (
+            self._batch("runs", key, b) for key, batches in self.batches.items() for b in batches
+        )
+        return [*runs, *self.report.inputs]
+
+    def training(self, key: str, first: int, last: int) -> Job:
+        runs = self.runs[key]
+        seeds = [(run, runs.origin.seed(self.config.seed, run)) for run in range(first, last + 1)]
+        table = {"dataset": runs.dataset} if runs.dataset else {}
+        return Job(
+            f"{runs.label}, " + (f"runs {first}-{last}" if last > first else f"run {first}"),
+            runs.task.text(seeds=seeds, **table),
+            list(table.values()),
+            runs.cost.times(len(seeds)),
+        )
+
+    def publication(self, source: str) -> Job:
+        destination = str(self.config.reports_dir)
+        arguments = {
+            "source": source,
+            "destination": destination,
+            "ledger": str(self.root / "published" / f"{key_of(destination)}.json"),
+            "resting": self.config.resting,
+        }
+        task = Task(Needs(("linkagelab.pipeline.cache.publish",)), arguments)
+        return Job(destination, task.text(), [source])
+
+    def _add_runs(self, design: Design) -> dict[tuple[str, str], str]:
+        """Returns the key of each problem and learner's runs."""
+        experiment = design.experiment
+        if isinstance(experiment, Exhibit):
+            return {}
+        keys = {}
+        for problem, problem_entry in design.problems.items():
+            origin = Origin(problem_entry.spec)
+            for learner, learner_entry in design.learners.items():
+                dataset = None
+                if isinstance(experiment, LearningCurve):
+                    task = tasks.curve_task(origin, learner_entry.spec, experiment)
+                else:
+                    table, dataset = self._add_dataset(problem, origin, experiment)
+                    task = tasks.validation_task(table, learner_entry.spec, experiment)
+                key = keys[problem, learner] = key_of(task.key, origin.seed(self.config.seed, 0))
+                cost = costs.run_cost(origin.spec, learner_entry.spec, experiment)
+                runs = Runs(f"{learner} on {problem}", task, origin, cost, dataset)
+                runs = self.runs.setdefault(key, runs)
+                runs.count = max(runs.count, experiment.runs)
+        return keys
+
+    def _add_dataset(
+        self, name: str, origin: Origin, experiment: CrossValidation
+    ) -> tuple[Task, str]:
+        task = tasks.dataset_task(origin, experiment.rows, self.config.seed)
+        cost = costs.table_cost(origin.spec, experiment.rows)
+        self.datasets.setdefault(task.key, Job(name, task.text(), cost=cost))
+        return task, str(self.root / "datasets" / f"{task.key}.pickle")
+
+    def _split_runs(self) -> dict[str, list[range]]:
+        stored = {key: stored_batches(self.root / "runs" / key) for key in self.runs}
+        missing = sum(
+            runs.cost.seconds * max(runs.count - sum(map(len, stored[key])), 0)
+            for key, runs in self.runs.items()
+        )
+        least, most = BATCH_SECONDS
+        seconds = min(max(missing / BATCHES_A_STUDY, least), most)
+        return {
+            key: cover(runs.count, stored[key], max(round(seconds / runs.cost.seconds), 1))
+            for key, runs in self.runs.items()
+        }
+
+    def _batch(self, folder: str, key: str, batch: range) -> str:
+        return str(self.root / folder / key / f"{batch.start}-{batch.stop - 1}.json")
+
+    def _summary(self, design: Design, keys: dict[tuple[str, str], str]) -> tuple[str, Job]:
+        count = getattr(design.experiment, "runs", 0)
+        series, inputs = [], []
+        for (problem, learner), key in keys.items():
+            batches = [batch for batch in self.batches[key] if batch.start < count]
+            records = [self._batch("runs", key, batch) for batch in batches]
+            timings = [self._batch("timings", key, batch) for batch in batches]
+            series.append(
+                {"problem": problem, "learner": learner, "records": records, "timings": timings}
+            )
+            inputs += records + timings
+        task = Task(Needs(("linkagelab.pipeline.jobs.gather",)), {"design": design.as_data()})
+        name = f"{design.name}.{key_of(task.key, list(keys.values()))}"
+        return name, Job(design.name, task.text(series=series), inputs)
+
+    def _report(self, published: str) -> tuple[str, Job]:
+        pairs = [
+            [str(self.root / folder / f"{name}.json") for folder in ("summaries", "timings")]
+            for name in self.summaries
+        ]
+        arguments = {
+            "published": published,
+            "provenance": provenance.record(self.config, len(self.datasets), len(self.runs)),
+        }
+        task = Task(Needs(("linkagelab.report.job",), (published,)), arguments)
+        checkpoints = sum(
+            runs.count
+            * runs.task.arguments.get("steps", 1)
+            // runs.task.arguments.get("test_every", 1)
+            for runs in self.runs.values()
+        )
+        cost = costs.report_cost(checkpoints, len(pairs))
+        inputs = [path for pair in pairs for path in pair]
+        job = Job("the report", task.text(summaries=pairs), inputs, cost)
+        return key_of(task.key, list(self.summaries)), job

@@ -1,0 +1,1 @@
+"""How a learner is trained and scored on a problem."""

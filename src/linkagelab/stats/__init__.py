@@ -1,0 +1,1 @@
+"""Responses, additive models and tests."""

@@ -1,1 +1,0 @@
-"""Least-squares surrogates of the class: gESMC, and the interaction search."""
