@@ -9,7 +9,7 @@ _HOMES = {
     "GESMCClassifier": "linkagelab.gesmc.estimator",
     "LinkageClassifier": "linkagelab.interactions.estimator",
     "XCSClassifier": "linkagelab.xcs.estimator",
-    "read_table": "linkagelab.data.reading",
+    "read_table": "linkagelab.data.files.reading",
 }
 __all__ = list(_HOMES)
 

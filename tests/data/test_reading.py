@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from linkagelab.data import formats
-from linkagelab.data.reading import read_table
+from linkagelab.data.files import formats
+from linkagelab.data.files.reading import read_table
 
 CLEAN = pd.DataFrame(
     {

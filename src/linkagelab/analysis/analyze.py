@@ -15,8 +15,8 @@ from linkagelab.analysis.saved import SavedModel
 from linkagelab.baselines.c45 import C45Classifier
 from linkagelab.baselines.svm import MAX_CLASSES, PairwiseSVMClassifier
 from linkagelab.data.dataset import Dataset, load_dataset
-from linkagelab.data.reading import FilePath
-from linkagelab.data.wording import counted, listed
+from linkagelab.data.files.reading import FilePath
+from linkagelab.data.wording import listed
 from linkagelab.interactions.estimator import LinkageClassifier
 from linkagelab.pipeline.cache.files import write_text
 from linkagelab.pipeline.protocols.validation import Split, cross_validate, stratified_splits
@@ -24,6 +24,7 @@ from linkagelab.pipeline.records import Fold
 from linkagelab.report import text
 from linkagelab.report.document import Document
 from linkagelab.report.interactions import add_interactions, headline
+from linkagelab.wording import counted
 
 OUTPUTS = ("model.json", "groups.csv", "index.html")  # the first marks the folder as ours
 OURS, MAJORITY = "Linkage model", "Most frequent class"

@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from linkagelab.analysis.saved import SavedModel
-from linkagelab.data.reading import FilePath, naming
-from linkagelab.data.wording import counted, listed
+from linkagelab.data.files.reading import FilePath, naming
+from linkagelab.data.wording import listed
 from linkagelab.report import text
+from linkagelab.wording import counted
 
 
 def predict(model: FilePath, file: FilePath) -> None:

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from linkagelab.data.schema import Schema
+from linkagelab.data.files.schema import Schema
 from linkagelab.interactions.estimator import LinkageClassifier
 
 FORMAT = "linkagelab-analysis"

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.data.columns import MAX_CATEGORIES
-from linkagelab.data.layout import Sheet
-from linkagelab.data.reading import FilePath, declare, naming, read_sheet, typed
-from linkagelab.data.schema import Schema
-from linkagelab.data.values import FEW_VALUES, as_categories, holds_numbers, na_among_words
-from linkagelab.data.wording import counted, listed, rows_named
+from linkagelab.data.files.layout import Sheet
+from linkagelab.data.files.reading import FilePath, declare, naming, read_sheet, typed
+from linkagelab.data.files.schema import Schema
+from linkagelab.data.files.values import FEW_VALUES, as_categories, holds_numbers, na_among_words
+from linkagelab.data.wording import listed, rows_named
+from linkagelab.wording import counted
 
 MAX_CLASSES = 1_000
 _PLACES = {"first": 0, "last": -1}

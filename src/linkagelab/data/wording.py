@@ -1,4 +1,4 @@
-"""How names are compared, and how messages list and count things."""
+"""How names are compared, and how messages list things."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -18,7 +18,3 @@ def listed(items: Iterable[object], conjunction: str = "and", most: int = 8) -> 
 
 def rows_named(numbers: list[int]) -> str:
     return f"row{'s' * (len(numbers) > 1)} {listed(numbers)}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from linkagelab.data.formats import read_grid
-from linkagelab.data.layout import Sheet, find_table
-from linkagelab.data.values import (
+from linkagelab.data.files.formats import read_grid
+from linkagelab.data.files.layout import Sheet, find_table
+from linkagelab.data.files.values import (
     as_categories,
     as_numbers,
     decimal_mark,

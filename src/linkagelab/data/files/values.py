@@ -10,10 +10,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from linkagelab.data.cells import Cells
 from linkagelab.data.columns import MAX_CATEGORIES
-from linkagelab.data.layout import Sheet
-from linkagelab.data.wording import counted, listed, name_key
+from linkagelab.data.files.cells import Cells
+from linkagelab.data.files.layout import Sheet
+from linkagelab.data.wording import listed, name_key
+from linkagelab.wording import counted
 
 FEW_VALUES = 12  # up to this many distinct numbers or dates serve well as categories
 _NEVER_ALLELES = {"no", "ok", "ja", "y", "n", "m", "f", "k"}

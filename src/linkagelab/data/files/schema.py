@@ -6,9 +6,9 @@ from typing import Self
 
 import pandas as pd
 
-from linkagelab.data.layout import Sheet
-from linkagelab.data.reading import FilePath, read_sheet
-from linkagelab.data.values import as_known, as_numbers, decimal_mark, require_numbers
+from linkagelab.data.files.layout import Sheet
+from linkagelab.data.files.reading import FilePath, read_sheet
+from linkagelab.data.files.values import as_known, as_numbers, decimal_mark, require_numbers
 from linkagelab.data.wording import listed, name_key
 
 

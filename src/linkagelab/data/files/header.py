@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.data.formats import HEAD_ROWS, TITLE_ROWS, Grid
+from linkagelab.data.files.formats import HEAD_ROWS, TITLE_ROWS, Grid
 from linkagelab.data.wording import name_key
 
 _VOTERS = 300  # columns that vote on whether a row is a header

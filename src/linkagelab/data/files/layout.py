@@ -10,10 +10,11 @@ from typing import Self
 
 import numpy as np
 
-from linkagelab.data.cells import Cells
-from linkagelab.data.formats import Grid
-from linkagelab.data.header import find_header, repeats_of
-from linkagelab.data.wording import counted, listed, name_key, rows_named
+from linkagelab.data.files.cells import Cells
+from linkagelab.data.files.formats import Grid
+from linkagelab.data.files.header import find_header, repeats_of
+from linkagelab.data.wording import listed, name_key, rows_named
+from linkagelab.wording import counted
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt):?")
 _SUMMARY = re.compile(_TOTAL.pattern + "|(mean|average):?")

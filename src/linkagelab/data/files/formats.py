@@ -22,7 +22,7 @@ import pyarrow.parquet
 from bs4 import UnicodeDammit
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from linkagelab.data.cells import MISSING, Cells, to_cells
+from linkagelab.data.files.cells import MISSING, Cells, to_cells
 from linkagelab.data.wording import name_key
 
 MAX_ROWS = 10_000_000
