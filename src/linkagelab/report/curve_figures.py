@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from linkagelab import wording
+from linkagelab import notation
 from linkagelab.pipeline import aggregate
 from linkagelab.pipeline.records import DataInfo
 from linkagelab.pipeline.results import Results, Series
@@ -56,7 +56,7 @@ def block_recovery(members: list[Series], data: DataInfo, looks: Looks) -> Figur
         axes.set(ylim=(-2, 102), xlabel="Learning steps (log scale)", xscale="log")
         axes.set_title(title, loc="left")
         axes.grid(axis="y")
-        style.label_logarithmic(axes.xaxis, wording.steps)
+        style.label_logarithmic(axes.xaxis, notation.steps)
     panels[0].set(ylabel="Linked (%)")
     style.add_legend(figure, [series.learner for series in members], looks)
     return figure
@@ -86,7 +86,7 @@ def links(series: Series, data: DataInfo) -> Figure:
         names = [str(number + 1) for number in range(len(blocks))]
         axes.set_xticks(middles[::every], names[::every])
         axes.set_yticks(middles[::every], names[::every])
-        axes.set(title=f"{wording.steps(step)} steps", xlabel="Block" if blocks else "Attribute")
+        axes.set(title=f"{notation.steps(step)} steps", xlabel="Block" if blocks else "Attribute")
         axes.tick_params(length=0)
         axes.spines[:].set(visible=True, color=style.PALE)
     panels[0].set(ylabel=panels[0].get_xlabel())
@@ -170,4 +170,4 @@ def _dots(
 
 
 def _count() -> FuncFormatter:
-    return FuncFormatter(lambda value, _: wording.steps(value))
+    return FuncFormatter(lambda value, _: notation.steps(value))

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from linkagelab import wording
+from linkagelab import notation
 from linkagelab.pipeline import aggregate
 from linkagelab.pipeline.config.schema import LearningCurve
 from linkagelab.pipeline.records import DataInfo
@@ -14,6 +14,7 @@ from linkagelab.pipeline.results import Results, Series, Timings
 from linkagelab.report import curve_figures, outline
 from linkagelab.report.document import Document
 from linkagelab.report.style import Looks
+from linkagelab.wording import counted
 
 PROBLEMS_A_FIGURE = 4
 MAX_MAPPED_COLUMNS = 150  # beyond this, a heat map of links has cells too small to see
@@ -26,8 +27,8 @@ def add_curves(
     document.paragraph(
         "{} of {} steps for each learner. A run is solved once it gets 99% of its test inputs "
         "right. Steps are the median over runs, an unsolved run counting as infinite.",
-        wording.counted(protocol.runs, "run"),
-        ("up to " if protocol.stop_when_solved else "") + wording.steps(protocol.steps),
+        counted(protocol.runs, "run"),
+        ("up to " if protocol.stop_when_solved else "") + notation.steps(protocol.steps),
     )
     if protocol.stop_when_solved and (key := _swept_key(results)):
         _add_growth(document, results, key, timings, looks)
@@ -58,7 +59,7 @@ def _add_summary(document: Document, results: Results) -> None:
         "Problem": table["problem"],
         "Learner": table["learner"],
         "Solved": table["solved"].astype(str) + " of " + table["runs"].astype(str),
-        "Steps to 99%": table["median_steps"].map(wording.steps),
+        "Steps to 99%": table["median_steps"].map(notation.steps),
         "Final accuracy": table["final_accuracy"].map("{:.1%}".format),
         "Final rules": table["final_rules"].map("{:,.0f}".format, na_action="ignore"),
         "Specificity": table["final_specificity"].map("{:.3f}".format, na_action="ignore"),
@@ -77,12 +78,12 @@ def _ranking(members: list[Series]) -> str:
         first, *others = timed
         best = aggregate.median_steps(first)
         medians = {series.learner: aggregate.median_steps(series) for series in others}
-        rest = [f"{name} {wording.steps(n)} ({n / best:.2f} times)" for name, n in medians.items()]
+        rest = [f"{name} {notation.steps(n)} ({n / best:.2f} times)" for name, n in medians.items()]
         clauses.append(
-            wording.listed([f"{first.learner} needs {wording.steps(best)} steps", *rest])
+            notation.joined([f"{first.learner} needs {notation.steps(best)} steps", *rest])
         )
     if unsolved := [series.learner for series in ranked[len(timed) :]]:
-        clauses.append(f"the median run of {wording.listed(unsolved)} ends unsolved")
+        clauses.append(f"the median run of {notation.joined(unsolved)} ends unsolved")
     return "; ".join(clauses)
 
 
@@ -93,7 +94,7 @@ def _ablation(results: Results, members: list[Series]) -> list[str]:
         kept, left = (_ingredients(results, series) for series in (full, reduced))
         lost = [name for name in kept if name not in left]
         if left and len(lost) == 1 and left.items() < kept.items():
-            before, after = (wording.steps(aggregate.median_steps(s)) for s in (full, reduced))
+            before, after = (notation.steps(aggregate.median_steps(s)) for s in (full, reduced))
             sentences.append(
                 f"Without {lost[0]}, steps go from {before} ({full.learner}) "
                 f"to {after} ({reduced.learner})."
@@ -119,7 +120,7 @@ def _add_links(document: Document, results: Results, looks: Looks) -> None:
         if any(len(block) > 1 for block in data.true_blocks or []):
             document.paragraph(
                 "The share of the pairs within true blocks that is linked peaks at {}.",
-                wording.listed(_peak(series, data) for series in members),
+                notation.joined(_peak(series, data) for series in members),
             )
             document.figure(
                 f"{results.name}--recovery{suffix}",
@@ -140,7 +141,7 @@ def _add_links(document: Document, results: Results, looks: Looks) -> None:
 
 def _peak(series: Series, data: DataInfo) -> str:
     within = aggregate.link_shares(series, data.true_blocks or [], len(data.columns))["within"]
-    return f"{within.max():.0%} for {series.learner} (by {wording.steps(within.idxmax())} steps)"
+    return f"{within.max():.0%} for {series.learner} (by {notation.steps(within.idxmax())} steps)"
 
 
 def _learns_links(results: Results, series: Series) -> bool:
@@ -171,11 +172,11 @@ def _add_growth(
     settings = {name: entry.swept[key] for name, entry in results.problems.items()}
     for learner in results.learners:
         medians = [
-            f"{wording.steps(aggregate.median_steps(s))} at {settings[s.problem]}"
+            f"{notation.steps(aggregate.median_steps(s))} at {settings[s.problem]}"
             for s in results.series
             if s.learner == learner
         ]
-        document.paragraph("Steps of {} by {}: {}.", learner, key, wording.listed(medians))
+        document.paragraph("Steps of {} by {}: {}.", learner, key, notation.joined(medians))
     caption = f"to 99% against the problem's setting {key}. {DOTS} The line joins the medians."
     figure = curve_figures.growth(results, key, steps, "Steps to 99%", looks)
     document.figure(results.name, figure, f"Steps {caption}")

@@ -24,7 +24,7 @@ class Box(NamedTuple):
         return self.x + dx * self.width / 2, self.y + dy * self.height / 2
 
 
-class Sheet:
+class Diagram:
     def __init__(self, height: float) -> None:
         self.figure = style.new_figure(height)
         self.figure.set_layout_engine("none")
@@ -64,11 +64,11 @@ class Sheet:
 
 def offspring_generation() -> Figure:
     """Figure 2 of the XCS study."""
-    sheet = Sheet(3.1)
-    structure = sheet.box(
+    diagram = Diagram(3.1)
+    structure = diagram.box(
         Box(3.45, 1.55, 1.3, 0.6), "Structure", "ECGA's groups or\nBOA's decision graphs"
     )
-    offspring = sheet.box(Box(6.68, 1.55, 0.92, 0.6), "Offspring", "then mutated\nand inserted")
+    offspring = diagram.box(Box(6.68, 1.55, 0.92, 0.6), "Offspring", "then mutated\nand inserted")
     lanes = [
         (2.4, style.INDIGO, "0", "bottom top", "top bottom", [
             ("Population", "all rules"),
@@ -83,72 +83,74 @@ def offspring_generation() -> Figure:
     ]  # fmt: skip
     for y, color, local, to_structure, from_structure, stages in lanes:
         source, rules, probabilities = (
-            sheet.box(Box(x, y, width, 0.56), *words, color)
+            diagram.box(Box(x, y, width, 0.56), *words, color)
             for (x, width), words in zip([(0.56, 1), (1.9, 1.1), (3.45, 1.3)], stages, strict=True)
         )
-        sheet.arrow(source, rules)
-        sheet.arrow(rules, probabilities)
-        sheet.arrow(structure, probabilities, from_structure)
+        diagram.arrow(source, rules)
+        diagram.arrow(rules, probabilities)
+        diagram.arrow(structure, probabilities, from_structure)
         if to_structure:
-            sheet.arrow(rules, structure, "bottom left", bend=0.3)
+            diagram.arrow(rules, structure, "bottom left", bend=0.3)
         for offset, title, detail in [
             (0.36, f"PLS ({local}/0)", "draw every bit\nfrom the model"),
             (-0.36, f"MCMC ({local}/m)", "try m bit flips\non a parent"),
         ]:
-            sampler = sheet.box(Box(5.1, y + offset, 1.15, 0.56), title, detail, color)
-            sheet.arrow(probabilities, sampler)
+            sampler = diagram.box(Box(5.1, y + offset, 1.15, 0.56), title, detail, color)
+            diagram.arrow(probabilities, sampler)
             outer = (offset > 0) == (y > structure.y)
             side = ("top" if y > structure.y else "bottom") if outer else "left"
-            sheet.arrow(sampler, offspring, f"right {side}")
-    return sheet.figure
+            diagram.arrow(sampler, offspring, f"right {side}")
+    return diagram.figure
 
 
 def surrogate_method() -> Figure:
     """The three layers of gESMC."""
-    sheet = Sheet(2.35)
+    diagram = Diagram(2.35)
     layers = [
         ("Structural layer", "which attributes are linked\n \n[0 2] [1]"),
         ("Surrogate layer", "least squares gives each\nschema a coefficient\nf = Σ c(schema)"),
         ("Classification layer", "the class nearest to f\n \nf = 1.75 gives class 2"),
     ]
     structure, surrogate, classifier = (
-        sheet.box(Box(1.0 + 2.2 * i, 1.2, 1.65, 0.8), *words, style.INDIGO)
+        diagram.box(Box(1.0 + 2.2 * i, 1.2, 1.65, 0.8), *words, style.INDIGO)
         for i, words in enumerate(layers)
     )
-    sheet.arrow(structure, surrogate)
-    sheet.arrow(surrogate, classifier)
-    examples = sheet.box(Box(2.1, 2.1, 1.4, 0.3), "Labelled examples")
-    sheet.arrow(examples, structure, "left top")
-    sheet.arrow(examples, surrogate, "right top")
-    sheet.arrow(sheet.box(Box(5.4, 2.1, 1.2, 0.3), "New example"), classifier, "bottom top")
-    sheet.arrow(classifier, sheet.box(Box(6.83, 1.2, 0.55, 0.3), "Class"))
-    sheet.arrow(surrogate, structure, "bottom bottom", bend=-0.35)
-    sheet.write(2.1, 0.22, "the cross-validated error decides which groups to merge next", size=7)
-    return sheet.figure
+    diagram.arrow(structure, surrogate)
+    diagram.arrow(surrogate, classifier)
+    examples = diagram.box(Box(2.1, 2.1, 1.4, 0.3), "Labelled examples")
+    diagram.arrow(examples, structure, "left top")
+    diagram.arrow(examples, surrogate, "right top")
+    diagram.arrow(diagram.box(Box(5.4, 2.1, 1.2, 0.3), "New example"), classifier, "bottom top")
+    diagram.arrow(classifier, diagram.box(Box(6.83, 1.2, 0.55, 0.3), "Class"))
+    diagram.arrow(surrogate, structure, "bottom bottom", bend=-0.35)
+    diagram.write(2.1, 0.22, "the cross-validated error decides which groups to merge next", size=7)
+    return diagram.figure
 
 
 def hierarchies(problems: dict[str, Problem], example: list[int]) -> Figure:
     """How each problem, of which there are four, turns the example's bits into a class."""
-    sheet = Sheet(4.1)
+    diagram = Diagram(4.1)
     for place, (name, problem) in enumerate(problems.items()):
         left, top = 0.3 + 3.6 * (place % 2), 3.93 - 2.08 * (place // 2)
         row = np.zeros((1, problem.n_bits), np.uint8)
         row[0, : len(example)] = example
-        sheet.write(left + 1.5, top, name, size=9, bold=True)
-        sheet.box(Box(left + 2.65, top - 0.45, 0.8, 0.26), "…")
-        sheet.write(left + 2.65, top - 0.23, f"{problem.spec.irrelevant} irrelevant", size=7)
+        diagram.write(left + 1.5, top, name, size=9, bold=True)
+        diagram.box(Box(left + 2.65, top - 0.45, 0.8, 0.26), "…")
+        diagram.write(left + 2.65, top - 0.23, f"{problem.spec.irrelevant} irrelevant", size=7)
         verdict = f"{problem.spec.high}: class {problem.label(row)[0]}"
-        upper = sheet.box(Box(left + 1.02, top - 1.57, 1.5, 0.28), verdict, color=style.ROSE)
+        upper = diagram.box(Box(left + 1.02, top - 1.57, 1.5, 0.28), verdict, color=style.ROSE)
         for block, value in zip(problem.blocks, problem.block_values(row)[:, 0], strict=True):
             middle = left + 0.12 + 0.36 * float(np.mean(block))
             words = f"{problem.spec.low} {value}"
-            lower = sheet.box(Box(middle, top - 1.0, 0.68, 0.28), words, color=style.INDIGO)
-            sheet.arrow(lower, upper._replace(x=(middle + upper.x) / 2), "bottom top")
+            lower = diagram.box(Box(middle, top - 1.0, 0.68, 0.28), words, color=style.INDIGO)
+            diagram.arrow(lower, upper._replace(x=(middle + upper.x) / 2), "bottom top")
             for j in block:
-                bit = sheet.box(Box(left + 0.12 + 0.36 * j, top - 0.45, 0.3, 0.26), str(row[0, j]))
-                sheet.write(bit.x, top - 0.23, f"x{j}", size=7)
-                sheet.arrow(bit, lower._replace(x=(middle + bit.x) / 2), "bottom top")
-    return sheet.figure
+                bit = diagram.box(
+                    Box(left + 0.12 + 0.36 * j, top - 0.45, 0.3, 0.26), str(row[0, j])
+                )
+                diagram.write(bit.x, top - 0.23, f"x{j}", size=7)
+                diagram.arrow(bit, lower._replace(x=(middle + bit.x) / 2), "bottom top")
+    return diagram.figure
 
 
 def dag(jobs: dict[str, int], edges: list[tuple[str, str]]) -> Figure:
@@ -158,13 +160,13 @@ def dag(jobs: dict[str, int], edges: list[tuple[str, str]]) -> Figure:
     stages = [sorted(stage) for stage in nx.topological_generations(graph)]
     height = 0.2 + 0.65 * max(map(len, stages))
     pitch = style.WIDTH / len(stages)
-    sheet = Sheet(height)
+    diagram = Diagram(height)
     boxes = {}
     for i, stage in enumerate(stages):
         for j, rule in enumerate(stage):
             y = height / 2 + 0.65 * ((len(stage) - 1) / 2 - j)
             box = Box(pitch * (i + 0.5), y, min(0.78 * pitch, 1.4), 0.48)
-            boxes[rule] = sheet.box(box, rule, counted(jobs[rule], "job"), style.INDIGO)
+            boxes[rule] = diagram.box(box, rule, counted(jobs[rule], "job"), style.INDIGO)
     for start, end in sorted(nx.transitive_reduction(graph).edges):
-        sheet.arrow(boxes[start], boxes[end])
-    return sheet.figure
+        diagram.arrow(boxes[start], boxes[end])
+    return diagram.figure

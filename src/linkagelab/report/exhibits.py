@@ -9,7 +9,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.container import BarContainer
 
-from linkagelab import wording
+from linkagelab import notation
 from linkagelab.problems.rules import analyse_rule
 from linkagelab.problems.schemata import schema_matrix
 from linkagelab.report import diagrams, style
@@ -89,7 +89,7 @@ def schema_mapping(document: Document, name: str, scorecard: Scorecard) -> None:
         "The groups {} give {} schemata: one for each combination of values within a group. An "
         "example matches one schema of each group. These rows form the matrix A, and the "
         "surrogate's coefficients x minimise the squared distance from Ax to the class numbers.",
-        wording.groups(groups),
+        notation.groups(groups),
         table.shape[1],
     )
     table.insert(0, "example", examples)
@@ -110,7 +110,7 @@ def problem_diagram(document: Document, name: str, scorecard: Scorecard) -> None
     )
     table = pd.DataFrame(
         [
-            (key, p.spec.low, p.spec.high, wording.groups(p.blocks), p.n_bits, len(p.classes))
+            (key, p.spec.low, p.spec.high, notation.groups(p.blocks), p.n_bits, len(p.classes))
             for key, p in problems.items()
         ],
         columns=["problem", "low", "high", "blocks", "bits", "classes"],
@@ -125,7 +125,7 @@ def no_guidance(document: Document, name: str, scorecard: Scorecard) -> None:
     for problem in (f"{family}-3" for family in SLIDES_PROBLEMS):
         errors = model_errors(scorecard.evidence, problem, models)
         for number, (groups, error) in enumerate(zip(models, errors, strict=True), 1):
-            model = f"M{number}: {wording.groups(groups)}"
+            model = f"M{number}: {notation.groups(groups)}"
             rows.append((problem, model, round(error, 4), round(100 * error / errors[0], 1)))
     table = pd.DataFrame(rows, columns=["problem", "model", "squared_error", "percent_of_m1"])
     document.save_table(name, table)
@@ -135,7 +135,7 @@ def no_guidance(document: Document, name: str, scorecard: Scorecard) -> None:
         "To reach M3, a search that merges two groups at a time must pass through M2. On {}, M2 "
         "fits exactly as badly as M1, so nothing leads there. Merging up to three groups at once "
         "bridges the gap, at a price: among {} attributes the first step tries {} merges, not {}.",
-        wording.listed(second.loc[second["percent_of_m1"] == 100, "problem"]),
+        notation.joined(second.loc[second["percent_of_m1"] == 100, "problem"]),
         bits,
         math.comb(bits, 2) + math.comb(bits, 3),
         math.comb(bits, 2),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from linkagelab import wording
+from linkagelab import notation
 from linkagelab.pipeline import aggregate
 from linkagelab.pipeline.config.schema import CrossValidation, LearningCurve
 from linkagelab.pipeline.results import Provenance, Results, Timings
@@ -102,7 +102,7 @@ def _add_timings(document: Document, results: Results, timings: Timings) -> None
     table = aggregate.timing_table(results, timings)
     document.save_table(f"{results.name}--timings", table)
     header = {"seconds_to_solve": "Seconds to 99%", "discovery_percent": "Finding blocks (%)"}
-    shown = table.replace(math.inf, wording.steps(math.inf))
+    shown = table.replace(math.inf, notation.steps(math.inf))
     with document.html_only(), document.folded("Timings"):
         document.table(
             shown.rename(columns=lambda column: header.get(column, column.capitalize())),

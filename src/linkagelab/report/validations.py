@@ -8,7 +8,7 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from linkagelab import wording
+from linkagelab import notation
 from linkagelab.pipeline import aggregate
 from linkagelab.pipeline.config.schema import CrossValidation
 from linkagelab.pipeline.records import Groups
@@ -72,13 +72,13 @@ def _outcome(results: Results, problem: str, comparisons: pd.DataFrame) -> str:
     best = [learner for learner, error in errors.items() if error == lowest]
     if len(errors) == 1:
         return f"{problem}: {best[0]} has an error of {lowest:.2f}%."
-    sentence = f"{problem}: the lowest error is {lowest:.2f}%, by {wording.listed(best)}."
+    sentence = f"{problem}: the lowest error is {lowest:.2f}%, by {notation.joined(best)}."
     pairs = [pair for pair in comparisons.itertuples() if pair.problem == problem]
     if not pairs:
         return f"{sentence} A single test set allows no test across folds."
     beaten = [p.second if p.first == p.better else p.first for p in pairs if p.better == best[0]]
     if beaten:
-        return f"{sentence} Significantly worse: {wording.listed(beaten)}."
+        return f"{sentence} Significantly worse: {notation.joined(beaten)}."
     return f"{sentence} No learner is significantly worse."
 
 
@@ -112,7 +112,7 @@ def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
         )
         if metric == "model_size":
             axes.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
-            style.label_logarithmic(axes.xaxis, wording.steps)
+            style.label_logarithmic(axes.xaxis, notation.steps)
         else:
             _frame_percentages(axes)
         for boundary in np.arange(len(bands) - 1) + 0.5:
@@ -140,7 +140,7 @@ def _add_summary(document: Document, results: Results, scorecard: Scorecard) -> 
     shown = {
         "Problem": table["problem"],
         "Learner": table["learner"],
-        "Error (%)": [wording.spread(*aggregate.percent_error(s)) for s in results.series],
+        "Error (%)": [notation.spread(*aggregate.percent_error(s)) for s in results.series],
         "Printed": [claim and claim.published for claim in claims],
         "Verdict": [claim and claim.verdict for claim in claims],
         "Balanced accuracy (%)": table["balanced_accuracy"].map("{:.2f}".format),
@@ -155,7 +155,7 @@ def _add_groups(document: Document, results: Results) -> None:
         if (groups := aggregate.shown_model(series).groups) is not None:
             linked = _linked(groups)
             names = results.data[series.problem].columns
-            listing = wording.groups(linked, names) or "none"
+            listing = notation.groups(linked, names) or "none"
             rows.append((series.problem, series.learner, listing, _agreement(series, linked)))
     if rows:
         table = pd.DataFrame(rows, columns=["problem", "learner", "groups", "folds_agreeing"])

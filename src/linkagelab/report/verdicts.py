@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from linkagelab import wording
 from linkagelab.report.document import Document
 from linkagelab.studies.scorecard import VERDICTS, Judged, Scorecard
+from linkagelab.wording import counted
 
 TABULATED = ("exact.estimates", "exact.encoding", "slides.error")  # in their sections' own tables
 
@@ -41,7 +41,7 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
         rules = {claim.rule.split(".")[1].replace("_", " "): claim.criterion for claim in judged}
         document.table(pd.DataFrame(rules.items(), columns=["Rule", "Reproduced if"]))
     if scorecard.unjudged:
-        summary = f"{wording.counted(len(scorecard.unjudged), 'claim')} without a verdict"
+        summary = f"{counted(len(scorecard.unjudged), 'claim')} without a verdict"
         with document.folded(f"{summary}: this config does not run the study's set-up for them"):
             missing = Counter(claim.source for claim in scorecard.unjudged)
             document.table(pd.DataFrame(missing.items(), columns=["Source", "Claims"]))
