@@ -11,7 +11,7 @@ from linkagelab.sources import PACKAGE, imported_files
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
-    {"sources", "wording"},
+    {"sources", "traits", "wording"},
     {"kernels"},
     {"data", "problems"},
     {"stats"},

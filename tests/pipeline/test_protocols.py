@@ -7,6 +7,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.model_selection import cross_val_score
 from sklearn.tree import DecisionTreeClassifier
 
+from linkagelab.pipeline.config.schema import LearnerSpec
+from linkagelab.pipeline.jobs.tasks import learner_settings
 from linkagelab.pipeline.origins import file, function, generated
 from linkagelab.pipeline.protocols.curves import follow
 from linkagelab.pipeline.protocols.learners import make_learner
@@ -105,8 +107,10 @@ def test_a_scikit_learn_learner_gets_text_and_missing_values_encoded():
 
 
 def test_only_a_learner_that_asks_is_told_the_true_blocks():
-    xcs = {"class": "linkagelab.XCSClassifier", "parameters": {"crossover": "guided"}}
-    assert make_learner(xcs, 7, [(0, 1)], None).blocks is None
-    xcs["parameters"]["blocks"] = True
-    informed = make_learner(xcs, 7, [(0, 1)], None)
+    def made(**parameters):
+        spec = LearnerSpec(type="linkagelab.XCSClassifier", parameters=parameters)
+        return make_learner(learner_settings(spec), 7, [(0, 1)], None)
+
+    assert made(crossover="guided").blocks is None
+    informed = made(crossover="guided", blocks=True)
     assert (informed.blocks, informed.random_state) == ([[0, 1]], 7)

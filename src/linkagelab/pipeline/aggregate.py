@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr
 
-from linkagelab.pipeline.records import Curve, Fold, Groups, Model
+from linkagelab.pipeline.records import Curve, Fold, Groups, ModelSummary
 from linkagelab.pipeline.results import Results, Series, Timings
 
 SIGNIFICANCE = 0.05
@@ -38,9 +38,9 @@ def folds(series: Series) -> list[Fold]:
     return [fold for validation in series.validations for fold in validation.folds]
 
 
-def shown_model(series: Series) -> Model:
+def shown_model(series: Series) -> ModelSummary:
     """The model of all rows, or that at the end of the first learning curve."""
-    return (series.curves or series.validations)[0].model or Model()
+    return (series.curves or series.validations)[0].model or ModelSummary()
 
 
 def percent_error(series: Series) -> tuple[float, float]:

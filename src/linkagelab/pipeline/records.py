@@ -23,7 +23,7 @@ class DataInfo:
 
 
 @dataclass(frozen=True)
-class Model:
+class ModelSummary:
     """A fitted model. Only the one that a report shows has `text`, `formula` and `findings`."""
 
     size: int | None = None
@@ -37,6 +37,9 @@ class Model:
     text: str | None = None
     formula: str | None = None
     findings: dict[str, Any] | None = None
+
+
+Model = ModelSummary
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Curve:
     run: int
     seed: int
     checkpoints: list[Checkpoint]
-    model: Model | None
+    model: ModelSummary | None
 
     @property
     def steps_to_solve(self) -> int | None:
@@ -72,7 +75,7 @@ class Fold:
     n_test: int
     error: float
     balanced_accuracy: float
-    model: Model
+    model: ModelSummary
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Validation:
     run: int
     seed: int
     folds: list[Fold]
-    model: Model | None
+    model: ModelSummary | None
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from linkagelab.pipeline.cache.files import write_json
 from linkagelab.pipeline.cache.fingerprints import Needs
+from linkagelab.pipeline.config.learner_types import LEARNER_TYPES
 from linkagelab.pipeline.config.loading import Config
-from linkagelab.pipeline.config.schema import LEARNER_TYPES
-from linkagelab.pipeline.jobs.tasks import Origin, Task, learner_settings, module_of
+from linkagelab.pipeline.jobs.tasks import Origin, Task, learner_modules, learner_settings
 from linkagelab.problems.spec import ProblemSpec
 
 PROBES = "linkagelab.pipeline.config.probes"
@@ -30,14 +30,14 @@ def check_entries(config: Config, memory: Path) -> None:
 
 def _checks(config: Config) -> Iterator[Task]:
     """All learners of our own types, and the other learners and data that a run will use."""
-    used = {name for design in config.designs for name in design.learners}
+    used = {name for setup in config.designs for name in setup.learners}
     for name, learner in config.learners.items():
         if name in used or learner.spec.type in LEARNER_TYPES:
-            needs = Needs((PROBES, module_of(learner.spec.import_path)))
+            needs = Needs((PROBES, *learner_modules(learner.spec)))
             where = f"learners.{learner.family}"
             yield Task(needs, {"where": where, "learner": learner_settings(learner.spec)})
-    for design in config.designs:
-        for problem in design.problems.values():
+    for setup in config.designs:
+        for problem in setup.problems.values():
             if not isinstance(problem.spec, ProblemSpec):
                 origin = Origin(problem.spec)
                 arguments = {

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import NonNegativeInt, TypeAdapter
 
 from linkagelab.pipeline.config import schema
+from linkagelab.pipeline.config.learner_types import LEARNER_TYPES, learner_type
 from linkagelab.pipeline.config.mistakes import ConfigError, mapping, parse, require, unknown
 from linkagelab.pipeline.config.schema import FileSpec, FunctionSpec, LearnerEntry, ProblemEntry
 from linkagelab.pipeline.config.sweeps import variants, with_numbers
@@ -24,7 +25,7 @@ IMPORT_PATH = re.compile(r"\w+(\.\w+)*[.:]\w+")
 Entry = TypeVar("Entry", ProblemEntry, LearnerEntry)
 
 
-class Document(schema.Strict):
+class ConfigFile(schema.Strict):
     results_dir: Path = Path("results")
     reports_dir: Path = Path("reports")
     seed: NonNegativeInt = 0
@@ -35,7 +36,7 @@ class Document(schema.Strict):
 
 
 @dataclass(frozen=True)
-class Design:
+class Setup:
     """An experiment, with the problems and learners that it names."""
 
     name: str
@@ -44,10 +45,11 @@ class Design:
     learners: dict[str, LearnerEntry]
 
     def as_data(self) -> dict[str, Any]:
-        return _DESIGN.dump_python(self, mode="json")
+        return _SETUP.dump_python(self, mode="json")
 
 
-_DESIGN = TypeAdapter(Design)
+_SETUP = TypeAdapter(Setup)
+Design = Setup
 
 
 @dataclass(frozen=True)
@@ -55,20 +57,20 @@ class Config:
     results_dir: Path
     reports_dir: Path
     seed: int
-    designs: list[Design]  # the experiments to run
+    designs: list[Setup]  # the experiments to run
     resting: list[str]  # the others
     learners: dict[str, LearnerEntry]  # all that are declared
 
 
 def load_config(raw: dict[str, Any]) -> Config:
     """Raises a ConfigError at the first mistake."""
-    document = parse(Document, raw, "")
+    document = parse(ConfigFile, raw, "")
     if Path.cwd().is_relative_to(document.reports_dir.resolve()):
         raise ConfigError("reports_dir", "needs a folder of its own, as it gets a README.md")
     problems = _families("problems", document.problems, _problems)
     learners = _families("learners", document.learners, _learners)
     designs = {
-        name: _design(name, entry, problems, learners)
+        name: _setup(name, entry, problems, learners)
         for name, entry in document.experiments.items()
     }
     run = [document.run] if isinstance(document.run, str) else document.run
@@ -129,22 +131,25 @@ def _problems(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[
 
 def _learners(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[str, LearnerEntry]]:
     require("type", entry, where)
-    for name, settings, swept in variants(family, entry, {"blocks": 2, "blockwise": 1}):
+    types = entry["type"] if isinstance(entry["type"], list) else [entry["type"]]
+    lists: dict[str, int] = {}
+    for kind in map(str, types):
+        if kind not in LEARNER_TYPES and not IMPORT_PATH.fullmatch(kind):
+            raise unknown(f"{where}.type", "learner type", kind, LEARNER_TYPES)
+        lists |= learner_type(kind).traits.lists
+    for name, settings, swept in variants(family, entry, lists):
         kind = str(settings.pop("type"))
-        if kind not in schema.LEARNER_TYPES and not IMPORT_PATH.fullmatch(kind):
-            raise unknown(f"{where}.type", "learner type", kind, schema.LEARNER_TYPES)
-        if kind == "xcs" and settings.get("crossover") == "informed":
-            settings.setdefault("blocks", True)
-        spec = schema.LearnerSpec(type=kind, parameters=settings)
+        parameters = learner_type(kind).traits(settings).completed()
+        spec = schema.LearnerSpec(type=kind, parameters=parameters)
         yield name, LearnerEntry(family=family, swept=swept, spec=spec)
 
 
-def _design(
+def _setup(
     name: str,
     entry: Any,
     problems: dict[str, dict[str, ProblemEntry]],
     learners: dict[str, dict[str, LearnerEntry]],
-) -> Design:
+) -> Setup:
     where = f"experiments.{name}"
     if not FILE_NAME.fullmatch(name):
         raise ConfigError(
@@ -157,8 +162,8 @@ def _design(
     if isinstance(experiment, schema.Exhibit):
         if name not in schema.EXHIBITS:
             raise unknown(where, "exhibit", name, schema.EXHIBITS)
-        return Design(name, experiment, {}, {})
-    return Design(
+        return Setup(name, experiment, {}, {})
+    return Setup(
         name,
         experiment,
         _members(f"{where}.problems", "problem", experiment.problems, problems),
@@ -175,12 +180,10 @@ def _members(
     return {member: entry for name in names for member, entry in families[name].items()}
 
 
-def _check_data(design: Design) -> None:
+def _check_data(setup: Setup) -> None:
     """Files must exist, and a learner that is told the true blocks needs a problem with some."""
-    informed = [
-        e.family for e in design.learners.values() if e.spec.parameters.get("blocks") is True
-    ]
-    for entry in design.problems.values():
+    informed = [e.family for e in setup.learners.values() if e.spec.traits.needs_true_blocks]
+    for entry in setup.problems.values():
         spec = entry.spec
         if isinstance(spec, FileSpec):
             for key, path in (("file", spec.file), ("test", spec.test)):
@@ -190,7 +193,7 @@ def _check_data(design: Design) -> None:
         has_blocks = isinstance(spec, ProblemSpec) or getattr(spec, "true_blocks", None)
         if informed and not has_blocks:
             raise ConfigError(
-                f"experiments.{design.name}",
+                f"experiments.{setup.name}",
                 f"{informed[0]} needs true blocks, which {entry.family} lacks; "
                 "give the learner `blocks`, as lists of column indices",
             )

@@ -4,15 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
+from linkagelab.pipeline.config.learner_types import learner_type
 from linkagelab.problems.spec import ProblemSpec
+from linkagelab.traits import Traits
 
-LEARNER_TYPES = {
-    "xcs": "linkagelab.xcs.estimator.XCSClassifier",
-    "gesmc": "linkagelab.gesmc.estimator.GESMCClassifier",
-    "linkage": "linkagelab.interactions.estimator.LinkageClassifier",
-    "c45": "linkagelab.baselines.c45.C45Classifier",
-    "svm": "linkagelab.baselines.svm.PairwiseSVMClassifier",
-}
 Names = Annotated[list[str], Field(min_length=1)]
 
 
@@ -38,6 +33,9 @@ class FunctionSpec(Strict):
     true_blocks: list[list[NonNegativeInt]] | None = None
 
 
+AnyProblem = ProblemSpec | FileSpec | FunctionSpec
+
+
 class LearnerSpec(Strict):
     """`type` is a key of LEARNER_TYPES, or the import path of a scikit-learn classifier."""
 
@@ -46,7 +44,11 @@ class LearnerSpec(Strict):
 
     @property
     def import_path(self) -> str:
-        return LEARNER_TYPES.get(self.type, self.type.replace(":", "."))
+        return learner_type(self.type).import_path
+
+    @property
+    def traits(self) -> Traits:
+        return learner_type(self.type).traits(self.parameters)
 
 
 class Entry(Strict):
@@ -57,7 +59,7 @@ class Entry(Strict):
 
 
 class ProblemEntry(Entry):
-    spec: ProblemSpec | FileSpec | FunctionSpec
+    spec: AnyProblem
 
 
 class LearnerEntry(Entry):

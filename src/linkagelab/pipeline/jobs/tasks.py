@@ -8,6 +8,7 @@ from typing import Any
 
 from linkagelab.pipeline.cache.fingerprints import Needs, fingerprint, key_of
 from linkagelab.pipeline.config.schema import (
+    AnyProblem,
     CrossValidation,
     FileSpec,
     FunctionSpec,
@@ -15,10 +16,8 @@ from linkagelab.pipeline.config.schema import (
     LearningCurve,
 )
 from linkagelab.pipeline.jobs import costs
-from linkagelab.problems.spec import ProblemSpec
 
-AnyProblem = ProblemSpec | FileSpec | FunctionSpec
-FINDINGS = {"linkage": "linkagelab.analysis.findings"}
+FINDINGS = "linkagelab.analysis.findings"
 TEST_EVERY = 10_000
 MIN_CHECKPOINTS = 10
 
@@ -87,7 +86,16 @@ def module_of(import_path: str) -> str:
 
 
 def learner_settings(spec: LearnerSpec) -> dict[str, Any]:
-    return {"class": spec.import_path, "parameters": spec.parameters}
+    """What `protocols.learners.make_learner` reads."""
+    return {
+        "class": spec.import_path,
+        "parameters": spec.parameters,
+        "true_blocks": spec.traits.true_blocks_parameter,
+    }
+
+
+def learner_modules(spec: LearnerSpec) -> tuple[str, ...]:
+    return (module_of(spec.import_path), *spec.traits.code)
 
 
 def dataset_task(origin: Origin, rows: int | None, seed: int) -> Task:
@@ -112,17 +120,17 @@ def curve_task(origin: Origin, learner: LearnerSpec, experiment: LearningCurve) 
         "test_size": experiment.test_size,
         "stop_when_solved": experiment.stop_when_solved,
     }
-    modules = ("linkagelab.pipeline.protocols.curves", module_of(learner.import_path))
+    modules = ("linkagelab.pipeline.protocols.curves", *learner_modules(learner))
     return Task(Needs((*modules, *origin.needs.modules), origin.needs.files), arguments)
 
 
 def validation_task(dataset: Task, learner: LearnerSpec, experiment: CrossValidation) -> Task:
-    findings = FINDINGS.get(learner.type)
+    findings = FINDINGS if learner.traits.has_findings else None
     arguments = {
         "dataset": dataset.key,  # a job gets the table's path in its place
         "learner": learner_settings(learner),
         "folds": experiment.folds,
         "findings": findings,
     }
-    modules = ("linkagelab.pipeline.protocols.folds", module_of(learner.import_path), findings)
+    modules = ("linkagelab.pipeline.protocols.folds", *learner_modules(learner), findings)
     return Task(Needs(tuple(filter(None, modules))), arguments)

@@ -5,11 +5,11 @@ from typing import Any
 import pandas as pd
 
 from linkagelab.data.dataset import load_dataset
-from linkagelab.pipeline.origins.shapes import Stream, Table, class_names
+from linkagelab.pipeline.origins.shapes import LabelledRows, Stream, class_names
 from linkagelab.pipeline.records import DataInfo
 
 
-def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> Table:
+def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> LabelledRows:
     """The whole file, whatever the seed and the number of rows to generate."""
     options = {key: spec[key] for key in ("drop", "types", "test") if key in spec}
     dataset = load_dataset(spec["file"], spec["target"], **options)
@@ -17,7 +17,7 @@ def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> Table:
     labels = pd.concat([dataset.y, dataset.y_test]).to_numpy()
     columns = [str(name) for name in rows.columns]
     info = DataInfo(columns, class_names(labels), len(dataset.y), None, list(dataset.notes))
-    return Table(info, rows, labels, n_test=len(labels) - len(dataset.y))
+    return LabelledRows(info, rows, labels, n_test=len(labels) - len(dataset.y))
 
 
 def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:

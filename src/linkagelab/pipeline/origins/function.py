@@ -10,15 +10,15 @@ import pandas as pd
 
 from linkagelab.pipeline.origins.shapes import (
     DEFAULT_ROWS,
+    LabelledRows,
     Stream,
-    Table,
     class_names,
     default_names,
 )
 from linkagelab.pipeline.records import DataInfo
 
 
-def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> Table:
+def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> LabelledRows:
     return _call(spec, n_rows or DEFAULT_ROWS, np.random.default_rng(seed))
 
 
@@ -41,7 +41,7 @@ def _parameters(spec: dict[str, Any]) -> list[str]:
     return list(inspect.signature(pkgutil.resolve_name(spec["function"])).parameters)
 
 
-def _call(spec: dict[str, Any], n_rows: int, rng: np.random.Generator) -> Table:
+def _call(spec: dict[str, Any], n_rows: int, rng: np.random.Generator) -> LabelledRows:
     offered = {"n_rows": n_rows, "rng": rng, "random_state": int(rng.integers(2**32))}
     arguments = {name: offered[name] for name in _parameters(spec) if name in offered}
     result = pkgutil.resolve_name(spec["function"])(**arguments | spec.get("arguments", {}))
@@ -53,4 +53,4 @@ def _call(spec: dict[str, Any], n_rows: int, rng: np.random.Generator) -> Table:
     named = not isinstance(rows.columns, pd.RangeIndex)
     columns = [str(name) for name in rows.columns] if named else default_names(rows.shape[1])
     info = DataInfo(columns, class_names(labels), len(rows), spec.get("true_blocks"), [])
-    return Table(info, rows.set_axis(columns, axis=1), labels)
+    return LabelledRows(info, rows.set_axis(columns, axis=1), labels)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagelab.pipeline.origins.shapes import DEFAULT_ROWS, Stream, Table, default_names
+from linkagelab.pipeline.origins.shapes import DEFAULT_ROWS, LabelledRows, Stream, default_names
 from linkagelab.pipeline.records import DataInfo
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
@@ -14,7 +14,7 @@ from linkagelab.problems.spec import ProblemSpec
 MAX_LISTED_BITS = 16  # up to here a table holds every row once
 
 
-def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> Table:
+def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> LabelledRows:
     problem, rng = Problem(ProblemSpec(**spec)), np.random.default_rng(seed)
     if n_rows is None and problem.n_bits <= MAX_LISTED_BITS:
         rows, labels = problem.enumerate(rng)
@@ -22,7 +22,7 @@ def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> Table:
         rows, labels = problem.sample(n_rows or DEFAULT_ROWS, rng)
     info = _info(problem, len(labels))
     numbers = pd.Categorical(labels, ordered=True)  # gESMC then fits one surrogate, as its study
-    return Table(info, pd.DataFrame(rows, columns=info.columns), numbers)
+    return LabelledRows(info, pd.DataFrame(rows, columns=info.columns), numbers)
 
 
 def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:

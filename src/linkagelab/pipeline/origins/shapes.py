@@ -25,7 +25,7 @@ class Stream:
 
 
 @dataclass(frozen=True)
-class Table:
+class LabelledRows:
     """The last `n_test` rows come from a separate test file."""
 
     info: DataInfo

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.pipeline.cache.files import write_json
-from linkagelab.pipeline.origins.shapes import Table
+from linkagelab.pipeline.origins.shapes import LabelledRows
 from linkagelab.pipeline.protocols.learners import make_learner
 from linkagelab.pipeline.protocols.models import describe
 from linkagelab.pipeline.protocols.validation import cross_validate
@@ -28,7 +28,7 @@ def run(
     findings: str | None,
 ) -> None:
     """`findings` names the module that gathers the learner's own view, if it has one."""
-    table: Table = pickle.loads(Path(dataset).read_bytes())
+    table: LabelledRows = pickle.loads(Path(dataset).read_bytes())
     rows, labels = table.take(np.arange(table.n_train))
     validations, times = [], []
     for index, seed in seeds:

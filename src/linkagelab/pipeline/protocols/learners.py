@@ -9,10 +9,10 @@ from linkagelab.pipeline.records import Groups
 
 
 def make_learner(spec: dict[str, Any], seed: int, true_blocks: Groups | None, rows: Any) -> Any:
-    """The true blocks reach a learner only if it asks, by `blocks: true`."""
+    """The true blocks reach a learner only if its entry names a parameter for them."""
     parameters = dict(spec["parameters"])
-    if parameters.get("blocks") is True:
-        parameters["blocks"] = [list(block) for block in true_blocks or ()]
+    if parameter := spec.get("true_blocks"):
+        parameters[parameter] = [list(block) for block in true_blocks or ()]
     learner = pkgutil.resolve_name(spec["class"])(**parameters)
     if "random_state" in learner.get_params() and "random_state" not in parameters:
         learner.set_params(random_state=seed)

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from linkagelab.pipeline.records import Groups, Model
+from linkagelab.pipeline.records import Groups, ModelSummary
 
 MAX_LINES = 300
 
 
-def summarise(model: Any, columns: Sequence[Any]) -> Model:
+def summarise(model: Any, columns: Sequence[Any]) -> ModelSummary:
     """The model's size and structure. `columns` are the names under which it saw the attributes."""
     used = getattr(model, "attributes_used_", None)
-    return Model(
+    return ModelSummary(
         size=count(model, "model_size_") if hasattr(model, "model_size_") else _foreign_size(model),
         groups=indexed(getattr(model, "groups_", None), columns),
         blocks=indexed(getattr(model, "blocks_", None), columns),
@@ -35,7 +35,7 @@ def count(model: Any, attribute: str) -> int | None:
     return None if value is None else int(value)
 
 
-def describe(model: Any, columns: Sequence[Any]) -> Model:
+def describe(model: Any, columns: Sequence[Any]) -> ModelSummary:
     """The summary, with the model in readable form."""
     text = model.describe() if hasattr(model, "describe") else _foreign_text(model, columns)
     lines = text.splitlines()

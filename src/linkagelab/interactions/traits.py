@@ -1,0 +1,11 @@
+"""What the interaction search tells the pipeline and the report about itself."""
+
+from linkagelab.traits import Traits
+
+
+class LinkageTraits(Traits):
+    has_findings = True
+
+    @property
+    def title(self) -> str | None:
+        return "Linkage model"
