@@ -1,10 +1,9 @@
-import json
-
 import numpy as np
 import pandas as pd
 
-from linkagelab.analysis.findings import collect_findings
 from linkagelab.interactions.estimator import LinkageClassifier
+from linkagelab.pipeline.findings import CellCounts
+from linkagelab.pipeline.protocols.findings import collect_findings
 from linkagelab.pipeline.records import Fold, Model
 from linkagelab.report import group_figures
 from linkagelab.report.document import Document
@@ -21,12 +20,12 @@ def test_findings_hold_each_folds_agreement_and_the_true_shares():
     model = LinkageClassifier(random_state=0).fit(rows, labels)
     found = [[(0, 1)], [(0, 1, 2)], [(0,)], []]
     folds = [Fold(1, 1, 0, 1, Model(groups=groups)) for groups in found]
-    findings = json.loads(json.dumps(collect_findings(model, rows, labels, folds), allow_nan=False))
+    findings = collect_findings(model, list(rows), folds)
 
-    (group,) = findings["groups"]
-    assert group["folds"] == ["same", "larger", "part", "absent"]
-    assert [extra["attributes"] for extra in findings["only_in_folds"]] == [["a", "b", "c"], ["a"]]
-    axes = group_figures.heat_map(group["table"], findings["classes"])[0].axes[0]
+    (group,) = findings.groups
+    assert group.folds == ["same", "larger", "part", "absent"]
+    assert [extra.attributes for extra in findings.only_in_folds] == [["a", "b", "c"], ["a"]]
+    axes = group_figures.heat_map(group.table, findings.classes)[0].axes[0]
     assert [tick.get_text() for tick in axes.get_yticklabels()] == ["5", "20", "100"]
     assert axes.get_title() == "Class yes"
     assert axes.images[0].get_array().tolist() == [[0, 1], [1, 0], [0, 1]]
@@ -40,12 +39,7 @@ def test_findings_hold_each_folds_agreement_and_the_true_shares():
 
 
 def test_a_small_difference_is_paler_than_a_large_one():
-    table = {
-        "axes": ["a"],
-        "levels": [["x", "y"]],
-        "cells": [[0], [1]],
-        "counts": [[52, 48, 0], [48, 0, 52]],
-    }
+    table = CellCounts(["a"], [["x", "y"]], [[0], [1]], [[52, 48, 0], [48, 0, 52]])
     figure, _ = heat_map(table, ["even", "left", "right"])
     images = [image for axes in figure.axes for image in axes.images]
     depths = [abs(image.norm(image.get_array()) - 0.5).max() for image in images]

@@ -10,7 +10,6 @@ import pandas as pd
 from sklearn.dummy import DummyClassifier
 from tqdm import tqdm
 
-from linkagelab.analysis.findings import collect_findings
 from linkagelab.analysis.saved import SavedModel
 from linkagelab.baselines.c45 import C45Classifier
 from linkagelab.baselines.svm import MAX_CLASSES, PairwiseSVMClassifier
@@ -19,6 +18,8 @@ from linkagelab.data.files.reading import FilePath
 from linkagelab.data.wording import listed
 from linkagelab.interactions.estimator import LinkageClassifier
 from linkagelab.pipeline.cache.files import write_text
+from linkagelab.pipeline.findings import Findings
+from linkagelab.pipeline.protocols.findings import collect_findings
 from linkagelab.pipeline.protocols.validation import Split, cross_validate, stratified_splits
 from linkagelab.pipeline.records import Fold
 from linkagelab.report import text
@@ -58,7 +59,8 @@ def analyze(
     model = learner.fit(data.X, data.y).set_params(verbose=False)
     learners = {OURS: model, **baselines}
     scores = {name: _validate(name, learner, data, splits) for name, learner in learners.items()}
-    findings = collect_findings(model, data.X, data.y, scores[OURS])
+    findings = collect_findings(model, list(data.X), scores[OURS])
+    assert findings
 
     _say("Drawing the page")
     page = _page(file, data, findings, scores, notes, seed)
@@ -67,8 +69,8 @@ def analyze(
     for name, content in zip(OUTPUTS, contents, strict=True):
         write_text(out / name, content)
     print(headline(findings))
-    for group in findings["groups"][:10]:
-        print(f"  {', '.join(group['attributes'])}  (explains {group['effect']:.1%})")
+    for group in findings.groups[:10]:
+        print(f"  {', '.join(group.attributes)}  (explains {group.effect:.1%})")
     print(_verdict(scores), f"Open {out / 'index.html'}", sep="\n")
 
 
@@ -145,7 +147,7 @@ def _spread(shares: list[float]) -> str:
 def _page(
     file: Path,
     data: Dataset,
-    findings: dict[str, Any],
+    findings: Findings,
     scores: dict[str, list[Fold]],
     notes: list[str],
     seed: int,
@@ -162,22 +164,22 @@ def _page(
     ]
     page.table(
         pd.DataFrame(rows, columns=["Learner", "Accuracy (%)", "Balanced accuracy (%)"]),
-        f"Mean and standard deviation over the same {findings['folds']} stratified folds (seed "
+        f"Mean and standard deviation over the same {findings.folds} stratified folds (seed "
         f"{seed}). Each fold repeats the whole search without its held-out rows.",
     )
     add_interactions(page, findings, "analysis", 2)
     return page
 
 
-def _groups(findings: dict[str, Any]) -> pd.DataFrame:
+def _groups(findings: Findings) -> pd.DataFrame:
     rows = [
         [
-            "; ".join(group["attributes"]),
-            len(group["attributes"]),
-            *(group[field] for field in _GROUP_FIELDS),
-            group["folds"].count("same") / findings["folds"],
-            "; ".join(group["stand_ins"]),
+            "; ".join(group.attributes),
+            len(group.attributes),
+            *(getattr(group, field) for field in _GROUP_FIELDS),
+            group.folds.count("same") / findings.folds,
+            "; ".join(group.stand_ins),
         ]
-        for group in findings["groups"]
+        for group in findings.groups
     ]
     return pd.DataFrame(rows, columns=["group", "order", *_GROUP_FIELDS, "stability", "stand_ins"])

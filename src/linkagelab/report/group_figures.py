@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,9 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import PercentFormatter
 
+from linkagelab.pipeline.findings import CellCounts, FoundGroup
 from linkagelab.report import style, text
-
-Group = dict[str, Any]
 
 _AGREEMENT = {
     "same": ("the same group", style.INDIGO),
@@ -27,13 +26,13 @@ _MOST_PANELS = 4
 _MOST_TICKS = 32
 
 
-def graph(groups: list[Group]) -> Figure:
+def graph(groups: list[FoundGroup]) -> Figure:
     """Each group's own attributes are on its right; those that groups share are on the left."""
-    uses = Counter(name for group in groups for name in group["attributes"])
+    uses = Counter(name for group in groups for name in group.attributes)
     places: dict[str | int, tuple[float, float]] = {}
     lines = 0.0
     for number, group in enumerate(groups, 1):
-        own = [name for name in group["attributes"] if uses[name] == 1]
+        own = [name for name in group.attributes if uses[name] == 1]
         places |= {name: (0.55, lines + i) for i, name in enumerate(own)}
         places[number] = (0, lines + max(len(own) - 1, 0) / 2)
         lines += max(len(own), 1) + 0.25
@@ -46,7 +45,7 @@ def graph(groups: list[Group]) -> Figure:
     figure = style.new_figure(0.15 + 0.22 * spread, right - left)
     axes = figure.subplots()
     for number, group in enumerate(groups, 1):
-        for name in group["attributes"]:
+        for name in group.attributes:
             axes.plot(*zip(places[number], places[name], strict=True), color=style.GREY, lw=0.6)
     disc = {"boxstyle": "circle,pad=0.25", "facecolor": style.INDIGO, "linewidth": 0}
     box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": style.GREY}
@@ -68,12 +67,12 @@ class _Side(NamedTuple):
     of_cell: np.ndarray
 
     @classmethod
-    def of(cls, table: dict[str, Any], axes: range) -> "_Side":
-        keys, of_cell = np.unique(np.array(table["cells"])[:, axes], axis=0, return_inverse=True)
+    def of(cls, table: CellCounts, axes: range) -> "_Side":
+        keys, of_cell = np.unique(np.array(table.cells)[:, axes], axis=0, return_inverse=True)
         room = max(8, 28 // max(len(axes), 1))
-        levels = [[text.label(level, room) for level in table["levels"][j]] for j in axes]
+        levels = [[text.label(level, room) for level in table.levels[j]] for j in axes]
         ticks = [" | ".join(words[k] for words, k in zip(levels, key, strict=True)) for key in keys]
-        return cls([table["axes"][j] for j in axes], ticks, of_cell.ravel())
+        return cls([table.axes[j] for j in axes], ticks, of_cell.ravel())
 
     @property
     def longest(self) -> int:
@@ -86,9 +85,9 @@ class _Side(NamedTuple):
         axis.set_label_text(textwrap.fill(names, max(18, int(14 * inches))))
 
 
-def heat_map(table: dict[str, Any], classes: list[str]) -> tuple[Figure, int]:
+def heat_map(table: CellCounts, classes: list[str]) -> tuple[Figure, int]:
     """A panel for each class, or for those that vary most. Also returns the number of panels."""
-    counts, n_axes = np.array(table["counts"], float), len(table["axes"])
+    counts, n_axes = np.array(table.counts, float), len(table.axes)
     half = (n_axes + 1) // 2
     down, across = _Side.of(table, range(half)), _Side.of(table, range(half, n_axes))
     grid = np.zeros((len(down.ticks), len(across.ticks), len(classes)))
@@ -151,13 +150,13 @@ def _draw_shares(axes: Axes, grid: np.ndarray, label: int, labelled: bool) -> No
         axes.text(j, i, cell, ha="center", va="center", size=6.5, color=color, in_layout=False)
 
 
-def stability(groups: list[Group]) -> Figure:
-    states = np.array([[list(_AGREEMENT).index(s) for s in group["folds"]] for group in groups])
+def stability(groups: list[FoundGroup]) -> Figure:
+    states = np.array([[list(_AGREEMENT).index(s) for s in group.folds] for group in groups])
     figure = style.new_figure(0.85 + 0.22 * len(groups), 5.6)
     axes = figure.subplots()
     colors = ListedColormap([color for _, color in _AGREEMENT.values()])
     axes.pcolormesh(states, cmap=colors, vmin=0, vmax=3, edgecolors="white", linewidth=1.5)
-    names = [text.label(f"{n}: {', '.join(g['attributes'])}", 44) for n, g in enumerate(groups, 1)]
+    names = [text.label(f"{n}: {', '.join(g.attributes)}", 44) for n, g in enumerate(groups, 1)]
     folds = np.arange(0, states.shape[1], math.ceil(states.shape[1] / 15))
     axes.set_yticks(np.arange(len(groups)) + 0.5, names)
     axes.set_xticks(folds + 0.5, folds + 1)

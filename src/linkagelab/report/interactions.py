@@ -1,20 +1,17 @@
-"""The view of what LinkageClassifier found, from the plain data of `analysis.findings`."""
-
-from typing import Any
+"""The view of what an interaction search found."""
 
 import pandas as pd
 
+from linkagelab.pipeline.findings import CellCounts, Findings, FoundGroup
 from linkagelab.report import group_figures
 from linkagelab.report.document import Document
-
-Findings = dict[str, Any]
 
 _LISTED_CELLS = 32
 _LISTED_EXTRAS = 15
 
 
 def headline(findings: Findings) -> str:
-    sizes = [len(group["attributes"]) for group in findings["groups"]]
+    sizes = [len(group.attributes) for group in findings.groups]
     if not sizes:
         return "Nothing found."
     kinds = {"interaction": len(sizes) - sizes.count(1), "main effect": sizes.count(1)}
@@ -25,19 +22,19 @@ def headline(findings: Findings) -> str:
 def add_interactions(document: Document, findings: Findings, name: str, level: int) -> None:
     """Append the view under headings of `level`. Its figures' names start with `name`."""
     document.heading("Groups", level)
-    if not findings["groups"]:
+    if not findings.groups:
         document.paragraph(
             "**Nothing found.** No attribute, alone or in a group, predicts the class better than "
             "chance allows in a search of this size. A weak effect may show with more rows."
         )
-        document.paragraph("{}", findings["search"])
+        document.paragraph("{}", findings.search)
         _add_extras(document, findings)
         return
-    drawn = [group for group in findings["groups"] if group["table"]]
+    drawn = [group for group in findings.groups if group.table]
     _add_groups(document, findings, drawn, name)
     document.heading("Heat maps", level)
     _add_heat_maps(document, findings, drawn, name)
-    if findings["folds"] > 1:
+    if findings.folds > 1:
         document.heading("Stability across folds", level)
         document.figure(
             f"{name}-stability",
@@ -48,11 +45,11 @@ def add_interactions(document: Document, findings: Findings, name: str, level: i
         _add_extras(document, findings)
 
 
-def _add_groups(document: Document, findings: Findings, drawn: list[Findings], name: str) -> None:
-    groups = findings["groups"]
+def _add_groups(document: Document, findings: Findings, drawn: list[FoundGroup], name: str) -> None:
+    groups = findings.groups
     document.paragraph(
         "A group is a set of attributes that act together; a group of one is a main effect. {}",
-        findings["search"],
+        findings.search,
     )
     if len(drawn) < len(groups):
         document.paragraph(
@@ -66,15 +63,15 @@ def _add_groups(document: Document, findings: Findings, drawn: list[Findings], n
     table = pd.DataFrame(
         {
             "No.": range(1, len(groups) + 1),
-            "Attributes": [", ".join(group["attributes"]) for group in groups],
-            "Effect": [f"{group['effect']:.1%}" for group in groups],
-            "p": [_p_value(group["p_value"]) for group in groups],
-            "Interaction p": [_p_value(group["interaction_p"]) for group in groups],
-            "Folds": [f"{group['folds'].count('same')} of {findings['folds']}" for group in groups],
+            "Attributes": [", ".join(group.attributes) for group in groups],
+            "Effect": [f"{group.effect:.1%}" for group in groups],
+            "p": [_p_value(group.p_value) for group in groups],
+            "Interaction p": [_p_value(group.interaction_p) for group in groups],
+            "Folds": [f"{group.folds.count('same')} of {findings.folds}" for group in groups],
         }
     )
     document.table(
-        table if findings["folds"] > 1 else table.drop(columns="Folds"),
+        table if findings.folds > 1 else table.drop(columns="Folds"),
         "Effect is the share of the class's variance that the group's table explains. The first p "
         "tests for any effect, the second for more than a sum of smaller ones; both are corrected "
         "for the whole search.",
@@ -82,10 +79,10 @@ def _add_groups(document: Document, findings: Findings, drawn: list[Findings], n
     document.bullets(
         f"In group {number}, copies or close correlates could stand in: {', '.join(stand_ins)}."
         for number, group in enumerate(groups, 1)
-        if (stand_ins := group["stand_ins"])
+        if (stand_ins := group.stand_ins)
     )
-    known = [set(group["attributes"]) for group in groups]
-    if blocks := [b for b in findings["blocks"] if len(b) > 1 and set(b) not in known]:
+    known = [set(group.attributes) for group in groups]
+    if blocks := [b for b in findings.blocks if len(b) > 1 and set(b) not in known]:
         document.paragraph("Within the groups, these blocks of attributes only ever act together:")
         document.bullets(", ".join(block) for block in blocks)
 
@@ -95,7 +92,7 @@ def _p_value(p: float | None) -> str:
 
 
 def _add_heat_maps(
-    document: Document, findings: Findings, drawn: list[Findings], name: str
+    document: Document, findings: Findings, drawn: list[FoundGroup], name: str
 ) -> None:
     document.paragraph(
         "Each cell shows a class's share of the rows with those values. Red is above the class's "
@@ -103,29 +100,30 @@ def _add_heat_maps(
         "that were searched, so those of small cells are noisy."
     )
     for number, group in enumerate(drawn, 1):
-        figure, shown = group_figures.heat_map(group["table"], findings["classes"])
-        caption = f"Group {number}: {', '.join(group['attributes'])}."
-        if len(findings["classes"]) > max(shown, 2):
-            caption += f" Of {len(findings['classes'])} classes, the {shown} that vary most."
+        assert group.table
+        figure, shown = group_figures.heat_map(group.table, findings.classes)
+        caption = f"Group {number}: {', '.join(group.attributes)}."
+        if len(findings.classes) > max(shown, 2):
+            caption += f" Of {len(findings.classes)} classes, the {shown} that vary most."
         document.figure(f"{name}-group-{number}", figure, caption)
-        if len(group["table"]["cells"]) <= _LISTED_CELLS:
+        if len(group.table.cells) <= _LISTED_CELLS:
             with document.folded(f"Rows of each class in group {number}"):
-                document.table(_counts(group["table"], findings["classes"]))
+                document.table(_counts(group.table, findings.classes))
 
 
-def _counts(table: Findings, classes: list[str]) -> pd.DataFrame:
+def _counts(table: CellCounts, classes: list[str]) -> pd.DataFrame:
     rows = [
-        [levels[level] for levels, level in zip(table["levels"], cell, strict=True)] + counts
-        for cell, counts in zip(table["cells"], table["counts"], strict=True)
+        [levels[level] for levels, level in zip(table.levels, cell, strict=True)] + counts
+        for cell, counts in zip(table.cells, table.counts, strict=True)
     ]
-    return pd.DataFrame(rows, columns=table["axes"] + [f"Class {label}" for label in classes])
+    return pd.DataFrame(rows, columns=table.axes + [f"Class {label}" for label in classes])
 
 
 def _add_extras(document: Document, findings: Findings) -> None:
-    extras = findings["only_in_folds"]
-    if extras and findings["folds"] > 1:
+    extras = findings.only_in_folds
+    if extras and findings.folds > 1:
         rows = [
-            (", ".join(extra["attributes"]), f"{extra['folds']} of {findings['folds']}")
+            (", ".join(extra.attributes), f"{extra.folds} of {findings.folds}")
             for extra in extras[:_LISTED_EXTRAS]
         ]
         cut = f" (the most frequent of {len(extras)})" if len(extras) > len(rows) else ""
