@@ -26,7 +26,6 @@ class Traits:
     # The parameters whose one value is a list (1) or a list of lists (2), and so no sweep.
     lists: ClassVar[Mapping[str, int]] = {"blocks": 2}
     incremental: ClassVar[bool] = False  # follows a stream without being fitted anew
-    has_findings: ClassVar[bool] = False  # the report shows the interactions that it found
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = settings

@@ -92,7 +92,7 @@ def test_a_mistake_gets_one_line_with_its_place(change, message):
     ("learner", "message"),
     [
         ("{type: xcs, crosover: boa}", "unknown key 'crosover'; did you mean 'crossover'?"),
-        ("{type: xcs, crossover: bao}", "'crossover' parameter"),
+        ("{type: xcs, crossover: bao}", "unknown value 'bao'; did you mean 'boa'?"),
         ("{type: xcs, mutation_rate: 7}", "mutation_rate"),
         ("{type: sklearn.svm.LinearSVM}", "did you mean 'LinearSV"),
         ("{type: sklearn.svm.SVC, kernl: rbf}", "did you mean 'kernel'?"),

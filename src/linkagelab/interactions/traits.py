@@ -4,8 +4,6 @@ from linkagelab.traits import Traits
 
 
 class LinkageTraits(Traits):
-    has_findings = True
-
     @property
     def title(self) -> str | None:
         return "Linkage model"

@@ -4,7 +4,8 @@ A field is None where the learner has no such thing.
 """
 
 from dataclasses import dataclass
-from typing import Any
+
+from linkagelab.pipeline.findings import Findings
 
 SOLVED = 0.99  # the test accuracy at which a learning curve counts as solved
 
@@ -36,7 +37,7 @@ class ModelSummary:
     weights: int | None = None
     text: str | None = None
     formula: str | None = None
-    findings: dict[str, Any] | None = None
+    findings: Findings | None = None
 
 
 Model = ModelSummary

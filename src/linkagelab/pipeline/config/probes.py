@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
-from linkagelab.data.parameters import check_parameters
-from linkagelab.pipeline.config.mistakes import ConfigError, unknown
+from linkagelab.data.parameters import check_parameters, parameter_schema
+from linkagelab.pipeline.config.mistakes import ConfigError, parse, unknown
 
 PROBE_ROWS = 100
 
@@ -22,12 +22,15 @@ def probe_learner(where: str, learner: dict[str, Any]) -> None:
     if parameter := learner.get("true_blocks"):
         parameters[parameter] = [[0]]
     _check_keys(where, make, parameters)
+    ours = make.__module__.startswith("linkagelab.")  # only our hints are known to be checkable
+    if ours:
+        parse(parameter_schema(make), parameters, where)
     model = make(**parameters)
     if not (hasattr(model, "__sklearn_tags__") and is_classifier(model)):
         raise ConfigError(f"{where}.type", f"{learner['class']} is no scikit-learn classifier")
     if hasattr(model, "_parameter_constraints"):
         model._validate_params()
-    elif make.__module__.startswith("linkagelab."):  # only our hints are known to be checkable
+    elif ours:
         check_parameters(model)
 
 

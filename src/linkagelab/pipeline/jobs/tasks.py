@@ -17,7 +17,6 @@ from linkagelab.pipeline.config.schema import (
 )
 from linkagelab.pipeline.jobs import costs
 
-FINDINGS = "linkagelab.analysis.findings"
 TEST_EVERY = 10_000
 MIN_CHECKPOINTS = 10
 
@@ -125,12 +124,10 @@ def curve_task(origin: Origin, learner: LearnerSpec, experiment: LearningCurve) 
 
 
 def validation_task(dataset: Task, learner: LearnerSpec, experiment: CrossValidation) -> Task:
-    findings = FINDINGS if learner.traits.has_findings else None
     arguments = {
         "dataset": dataset.key,  # a job gets the table's path in its place
         "learner": learner_settings(learner),
         "folds": experiment.folds,
-        "findings": findings,
     }
-    modules = ("linkagelab.pipeline.protocols.folds", *learner_modules(learner), findings)
-    return Task(Needs(tuple(filter(None, modules))), arguments)
+    modules = ("linkagelab.pipeline.protocols.folds", *learner_modules(learner))
+    return Task(Needs(modules), arguments)

@@ -3,7 +3,6 @@
 import dataclasses
 import pickle
 import time
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +11,7 @@ import pandas as pd
 
 from linkagelab.pipeline.cache.files import write_json
 from linkagelab.pipeline.origins.shapes import LabelledRows
+from linkagelab.pipeline.protocols.findings import collect_findings
 from linkagelab.pipeline.protocols.learners import make_learner
 from linkagelab.pipeline.protocols.models import describe
 from linkagelab.pipeline.protocols.validation import cross_validate
@@ -25,9 +25,7 @@ def run(
     learner: dict[str, Any],
     seeds: list[tuple[int, int]],
     folds: int,
-    findings: str | None,
 ) -> None:
-    """`findings` names the module that gathers the learner's own view, if it has one."""
     table: LabelledRows = pickle.loads(Path(dataset).read_bytes())
     rows, labels = table.take(np.arange(table.n_train))
     validations, times = [], []
@@ -40,8 +38,8 @@ def run(
         times.append(Timing(index, time.process_time() - start))
         print(f"run {index}: error {np.mean([fold.error for fold in scores]):.2%}", flush=True)
         shown = describe(model, table.info.columns) if index == 0 else None
-        if shown and findings:
-            found = import_module(findings).collect_findings(model, rows, labels, scores)
+        if shown:
+            found = collect_findings(model, table.info.columns, scores)
             shown = dataclasses.replace(shown, findings=found)
         validations.append(Validation(index, seed, scores, shown))
     write_json(timings, times)
