@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import check_estimator
 
 from linkagelab.gesmc.estimator import GESMCClassifier
-from linkagelab.gesmc.schemata import Sample, Structure
+from linkagelab.gesmc.schemata import FoldedRows, Structure
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
 
@@ -39,7 +39,7 @@ def test_the_scorer_equals_lstsq(seed, rows, nominal):
     sizes = rng.integers(2, 5, 5)
     columns, labels = rng.integers(sizes, size=(rows, 5)).T, rng.integers(3, size=rows)
     targets = np.eye(3) if nominal else np.array([[0.0], [1.0], [5.0]])
-    sample = Sample(columns, sizes, labels, targets, rng.permutation(rows))
+    sample = FoldedRows(columns, sizes, labels, targets, rng.permutation(rows))
     groups = [(0, 2), (1, 2), (3, 4)]
     design = np.hstack([np.eye(sample.n_cells(group))[sample.cells(group)] for group in groups])
     centred = targets[labels] - targets[labels].mean(0)
@@ -86,7 +86,7 @@ def test_pairs_give_no_guidance_to_three_bit_parity():
     X, y = slides("parity", "count-ones", 3)
     alone = [(3,), (4,), (5,)]
     order = np.random.default_rng(0).permutation(len(y))
-    sample = Sample(X.T, np.full(15, 2), y, np.arange(3.0)[:, None], order)
+    sample = FoldedRows(X.T, np.full(15, 2), y, np.arange(3.0)[:, None], order)
     first, second, third = (
         Structure(sample, [*groups, *alone]).score.errors.mean()
         for groups in ([(0,), (1,), (2,)], [(0, 1), (2,)], [(0, 1, 2)])

@@ -13,7 +13,7 @@ from linkagelab.baselines.tree import (
     FIRST_CHILD,
     LEAF,
     TOLERANCE,
-    Sample,
+    TrainingRows,
     Tree,
     count_classes,
     divide,
@@ -26,7 +26,7 @@ from linkagelab.kernels.jit import inline, kernel, routine
 _SIMPLER_MARGIN = 0.1 + TOLERANCE  # the extra errors that a smaller tree may make
 
 
-def build_tree(sample: Sample, min_leaf: float, confidence: float) -> Tree:
+def build_tree(sample: TrainingRows, min_leaf: float, confidence: float) -> Tree:
     rows, weights = np.arange(len(sample.labels), dtype=np.int32), np.ones(len(sample.labels))
     tree = Tree(*_grow(sample, rows, weights, min_leaf, Scratch.allocate(sample)))
     _collapse(tree, np.zeros(len(tree.nodes)))
@@ -36,7 +36,7 @@ def build_tree(sample: Sample, min_leaf: float, confidence: float) -> Tree:
 
 @kernel
 def _grow(
-    sample: Sample, rows: np.ndarray, weights: np.ndarray, min_leaf: float, scratch: Scratch
+    sample: TrainingRows, rows: np.ndarray, weights: np.ndarray, min_leaf: float, scratch: Scratch
 ) -> tuple[np.ndarray, np.ndarray]:
     nodes, counts, size = np.zeros((64, 4), np.int64), np.zeros((64, sample.n_classes)), 1
     pending = [(0, rows, weights)]
@@ -93,7 +93,11 @@ def _collapse(tree: Tree, errors: np.ndarray) -> None:
 
 @kernel
 def _prune(
-    tree: Tree, sample: Sample, rows: np.ndarray, weights: np.ndarray, limit: tuple[float, float]
+    tree: Tree,
+    sample: TrainingRows,
+    rows: np.ndarray,
+    weights: np.ndarray,
+    limit: tuple[float, float],
 ) -> None:
     """From the leaves up, each subtree stays, becomes a leaf or yields to its largest branch."""
     nodes, counts = tree
@@ -131,7 +135,7 @@ def _prune(
 def _errors_below(
     nodes: np.ndarray,
     top: int,
-    sample: Sample,
+    sample: TrainingRows,
     rows: np.ndarray,
     weights: np.ndarray,
     limit: tuple[float, float],

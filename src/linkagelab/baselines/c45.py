@@ -15,7 +15,7 @@ from linkagelab.baselines.tree import (
     MISSING,
     NOMINAL,
     TOLERANCE,
-    Sample,
+    TrainingRows,
     probabilities,
 )
 from linkagelab.data.classifier import TableClassifier
@@ -96,7 +96,7 @@ class C45Classifier(TableClassifier):
         return f"{label} ({'/'.join(f'{round(weight, 2):.12g}' for weight in shown)})"
 
 
-def training_sample(encoder: Encoder, X: Any, labels: np.ndarray) -> Sample:
+def training_sample(encoder: Encoder, X: Any, labels: np.ndarray) -> TrainingRows:
     table, sizes = as_table(X), encoder.sizes.copy()
     codes = encoder.codes(table).T.astype(np.int32, order="C")
     for j, column in enumerate(encoder.columns):
@@ -115,4 +115,6 @@ def training_sample(encoder: Encoder, X: Any, labels: np.ndarray) -> Sample:
         sizes[j] = len(distinct)
     starts = np.cumsum(sizes * numeric) - sizes * numeric
     labels = labels.astype(np.int32)
-    return Sample(codes, labels, int(labels.max()) + 1, sizes, numeric, np.hstack(numbers), starts)
+    return TrainingRows(
+        codes, labels, int(labels.max()) + 1, sizes, numeric, np.hstack(numbers), starts
+    )

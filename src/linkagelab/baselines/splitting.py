@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.baselines.tree import LEAF, MISSING, NOMINAL, TOLERANCE, Sample, total
+from linkagelab.baselines.tree import LEAF, MISSING, NOMINAL, TOLERANCE, TrainingRows, total
 from linkagelab.kernels.jit import inline, routine
 
 NO_GAIN = -1.0  # the attribute offers no admissible test
@@ -27,7 +27,7 @@ class Scratch(NamedTuple):
     cuts: np.ndarray
 
     @classmethod
-    def allocate(cls, sample: Sample) -> "Scratch":
+    def allocate(cls, sample: TrainingRows) -> "Scratch":
         attributes, rows = sample.codes.shape
         whole = np.arange(rows + 1.0)
         widths = sample.sizes[~sample.numeric] + 1
@@ -62,7 +62,7 @@ def _xlogx(x: float, whole_xlogx: np.ndarray) -> float:
 
 @routine
 def best_test(
-    sample: Sample, rows: np.ndarray, weights: np.ndarray, min_leaf: float, scratch: Scratch
+    sample: TrainingRows, rows: np.ndarray, weights: np.ndarray, min_leaf: float, scratch: Scratch
 ) -> int:
     """The attribute to test, or LEAF. Its cut is left in `scratch.cuts`."""
     for i in range(len(rows)):
@@ -86,7 +86,7 @@ def best_test(
 
 
 @inline
-def _average_gain(sample: Sample, gains: np.ndarray) -> float:
+def _average_gain(sample: TrainingRows, gains: np.ndarray) -> float:
     """Attributes with very many values would inflate it: they count only if all are like that."""
     many = 0.3 * len(sample.labels) - TOLERANCE
     all_many = True
@@ -161,7 +161,7 @@ def _entropy(classes: np.ndarray, logs: np.ndarray) -> float:
 
 @routine
 def _score_cuts(
-    sample: Sample,
+    sample: TrainingRows,
     attribute: int,
     rows: np.ndarray,
     weights: np.ndarray,

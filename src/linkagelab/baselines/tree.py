@@ -14,7 +14,7 @@ TOLERANCE = 1e-6  # weights and scores closer than this are equal, as in J48
 ATTRIBUTE, CUT, FIRST_CHILD, BRANCHES = range(4)  # the columns of `Tree.nodes`
 
 
-class Sample(NamedTuple):
+class TrainingRows(NamedTuple):
     """The training rows. A number's code is its rank among the column's distinct numbers."""
 
     codes: np.ndarray  # attributes by rows

@@ -11,10 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 from linkagelab.data.classifier import TableClassifier
 from linkagelab.data.columns import Column
 from linkagelab.data.limits import MAX_COLUMNS, check_limit
-from linkagelab.data.table import Group, as_table
-from linkagelab.gesmc.formula import Axis, level, write
+from linkagelab.data.table import as_table
+from linkagelab.gesmc.formula import SchemaAxis, Term, expand, level, write
 from linkagelab.gesmc.merging import Merger, is_flawless, prune
-from linkagelab.gesmc.schemata import Sample
+from linkagelab.gesmc.schemata import FoldedRows
 from linkagelab.gesmc.shortlist import shortlist
 from linkagelab.kernels.counting import joint_cells
 from linkagelab.kernels.random import RandomState, generator
@@ -71,6 +71,8 @@ class GESMCClassifier(TableClassifier):
     groups_ : the structural model. Every attribute is in it, alone if it was never merged.
     attributes_used_ : the attributes in the formula.
     ordinal_ : whether one surrogate stands for all classes.
+    terms_ : the formula if `ordinal_`, else None. A term is a coefficient and a list of
+        (column index, index of the column's value) pairs; the first is the constant.
     model_size_ : the number of coefficients.
     """
 
@@ -99,7 +101,7 @@ class GESMCClassifier(TableClassifier):
         attributes = shortlist(columns, sizes, labels, rng)
         seed = rng.integers(2**63)
         for targets in self._readings(y):
-            sample = Sample(columns, sizes, labels, targets, order)
+            sample = FoldedRows(columns, sizes, labels, targets, order)
             found = merger.run(sample, attributes, np.random.default_rng(seed))
             final = prune(found, self.overlap)
             # One table fits any numbering of the classes: only a flawless sum proves their order.
@@ -142,10 +144,19 @@ class GESMCClassifier(TableClassifier):
     def formula(self) -> str:
         """The surrogate in the user's names: one line, or one a class if not `ordinal_`."""
         check_is_fitted(self)
-        if self.ordinal_:
-            return self._line(0, self._flipped)
-        pairs = zip(self.classes_, self._rank, strict=True)
-        return "\n".join(f"{label}: {self._line(rank, False)}" for label, rank in pairs)
+        axes = [
+            SchemaAxis(column.title, values.labels)
+            for column, values in zip(self.encoder_.columns, self._values, strict=True)
+        ]
+        if self.terms_ is not None:
+            return write(self.terms_, axes)
+        lines = (write(self._terms(rank, False), axes) for rank in self._rank)
+        return "\n".join(f"{c}: {line}" for c, line in zip(self.classes_, lines, strict=True))
+
+    @property
+    def terms_(self) -> list[Term] | None:
+        check_is_fitted(self)
+        return self._terms(0, self._flipped) if self.ordinal_ else None
 
     def describe(self) -> str:
         text = self.formula()
@@ -211,10 +222,10 @@ class GESMCClassifier(TableClassifier):
             total += padded.reshape(-1, total.shape[1]).take(cells, axis=0)
         return total
 
-    def _line(self, target: int, flipped: bool) -> str:
+    def _terms(self, target: int, flipped: bool) -> list[Term]:
         sign = -1 if flipped else 1
-        tables = [(self._axes(g), sign * table[:, target]) for g, table in self._tables.items()]
-        return write(flipped + sign * self._constant[target], tables)
-
-    def _axes(self, group: Group) -> list[Axis]:
-        return [Axis(self.encoder_.columns[j].title, self._values[j].labels) for j in group]
+        tables = [
+            (group, sign * table[:, target].reshape([len(self._values[j].labels) for j in group]))
+            for group, table in self._tables.items()
+        ]
+        return expand(flipped + sign * self._constant[target], tables)

@@ -1,15 +1,19 @@
 """A surrogate as a short formula: a constant plus coefficients of schemata."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from linkagelab.data.columns import relation
+from linkagelab.data.table import Group
 
 DIGITS = 4
 
+Term = tuple[float, list[tuple[int, int]]]  # a coefficient, and its (attribute, value) pairs
 
-class Axis(NamedTuple):
+
+class SchemaAxis(NamedTuple):
     """An attribute as a formula shows it."""
 
     name: str
@@ -34,38 +38,44 @@ def level(table: np.ndarray, tolerance: float) -> np.ndarray:
     return levelled
 
 
-def write(constant: float, tables: list[tuple[list[Axis], np.ndarray]]) -> str:
-    """Each table's commonest coefficient moves to the constant, and equal neighbours join."""
+def expand(constant: float, tables: list[tuple[Group, np.ndarray]]) -> list[Term]:
+    """The constant and then the other terms of tables that have an axis for each attribute.
+
+    Each table's commonest coefficient moves to the constant, and equal neighbours join.
+    """
     terms = []
-    for axes, table in tables:
+    for group, table in tables:
         steps = (table - table.flat[0]).round(DIGITS)
         values, counts = np.unique(steps, return_counts=True)
         commonest = values[counts.argmax()]
         constant += table.flat[0] + commonest
-        terms += _terms(axes, (steps - commonest).reshape([len(axis.values) for axis in axes]))
-    constant = round(constant, DIGITS)
-    text = _number(constant) if constant or not terms else ""
-    for coefficient, schemata in terms:
+        terms += _cover(group, steps - commonest)
+    return [(float(round(constant, DIGITS)), []), *terms]
+
+
+def write(terms: list[Term], axes: Sequence[SchemaAxis]) -> str:
+    """`axes` holds every attribute."""
+    (constant, _), *others = terms
+    text = _number(constant) if constant or not others else ""
+    for coefficient, schema in others:
         size = [] if _number(abs(coefficient)) == "1" else [_number(abs(coefficient))]
-        text += " ".join([" -" if coefficient < 0 else " +", *size, *filter(None, schemata)])
+        factors = [axes[attribute].schema(value) for attribute, value in schema]
+        text += " ".join([" -" if coefficient < 0 else " +", *size, *factors])
     return text.removeprefix(" + ").strip()
 
 
-def _terms(axes: list[Axis], table: np.ndarray) -> list[tuple[float, list[str]]]:
-    """Cover a table's nonzero cells, splitting first on the axis that explains most.
-
-    A term holds one schema an axis, which is empty where any value will do.
-    """
+def _cover(group: Group, table: np.ndarray) -> list[Term]:
+    """Cover a table's nonzero cells, splitting first on the axis that explains most."""
     if np.ptp(table) == 0:
-        return [(float(table.flat[0]), [""] * len(axes))] if table.flat[0] else []
+        return [(float(table.flat[0]), [])] if table.flat[0] else []
     slices = [np.moveaxis(table, i, 0) for i in range(table.ndim)]
     spreads = [(s.reshape(len(s), -1).mean(1).var(), np.ptp(s, axis=0).max()) for s in slices]
     first = spreads.index(max(spreads))
-    rest = axes[:first] + axes[first + 1 :]
+    rest = group[:first] + group[first + 1 :]
     return [
-        (coefficient, [*schemata[:first], axes[first].schema(value), *schemata[first:]])
+        (coefficient, sorted([*schema, (group[first], value)]))
         for value, part in enumerate(slices[first])
-        for coefficient, schemata in _terms(rest, np.asarray(part))
+        for coefficient, schema in _cover(rest, np.asarray(part))
     ]
 
 

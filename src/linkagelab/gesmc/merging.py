@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from linkagelab.data.table import Group
-from linkagelab.gesmc.schemata import Sample, Structure
+from linkagelab.gesmc.schemata import FoldedRows, Structure
 from linkagelab.kernels.counting import subsets, table_gains
 from linkagelab.stats.evidence import surprise
 
@@ -29,7 +29,7 @@ class Merger:
     annealing_steps: int
     zero_error_stop: bool
 
-    def run(self, sample: Sample, attributes: list[int], rng: np.random.Generator) -> Structure:
+    def run(self, sample: FoldedRows, attributes: list[int], rng: np.random.Generator) -> Structure:
         """Merge while it helps. When stuck, wander by random merges in search of a slope."""
         best = current = Structure(sample, [(j,) for j in attributes])
         wandering = self.annealing_steps
@@ -159,7 +159,7 @@ def prune(structure: Structure, overlap: bool) -> Structure:
     return structure
 
 
-def _freedom(sample: Sample, groups: list[Group]) -> int:
+def _freedom(sample: FoldedRows, groups: list[Group]) -> int:
     """The independent coefficients of a model: each subset of a group counts once."""
     effects = {part for g in groups for k in range(len(g)) for part in combinations(g, k + 1)}
     return 1 + sum(math.prod(sample.sizes[j] - 1 for j in part) for part in effects)

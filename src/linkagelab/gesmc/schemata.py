@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkagelab.data.table import Group
+from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.counting import cell_bits, joint_cells, joint_counts, padded_words
 from linkagelab.kernels.jit import kernel, routine
 
@@ -18,7 +19,7 @@ FOLDS = 10
 RIDGE = 1e-10  # a row; it picks the least-norm solution of a system that is always singular
 
 
-class Sample:
+class FoldedRows:
     """Training rows in ten folds. Each class has a row of `targets`, centred on the mean."""
 
     def __init__(
@@ -39,7 +40,7 @@ class Sample:
         self._n_words = width * self.n_folds
         self._value_bits: dict[int, np.ndarray] = {}
         self.class_bits = cell_bits(labels, len(targets), self._slots, self._n_words)
-        counts = np.bitwise_count(self.class_bits).reshape(len(targets), self.n_folds, -1).sum(2)
+        counts = cardinality(self.class_bits.reshape(len(targets), self.n_folds, -1))
         self.fold_rows = counts.sum(0).astype(float)
         self.mean = (counts.sum(1)[:, None] * targets).sum(0) / self.n_rows
         self.targets = targets - self.mean
@@ -72,7 +73,7 @@ class Score(NamedTuple):
 class Structure:
     """A structural model and its counts, from which its neighbours are scored."""
 
-    def __init__(self, sample: Sample, groups: list[Group]) -> None:
+    def __init__(self, sample: FoldedRows, groups: list[Group]) -> None:
         self.sample = sample
         self.groups = sorted(groups, key=lambda group: (-sample.n_cells(group), group))
         self.n_cells = np.array([sample.n_cells(group) for group in self.groups], np.int64)

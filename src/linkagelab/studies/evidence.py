@@ -6,16 +6,18 @@ from linkagelab.pipeline.config.schema import LearnerSpec
 from linkagelab.pipeline.results import Results, Series
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
+from linkagelab.studies.details import Detail
 
 
 class NotRun(Exception):
     """No experiment has the set-up that a claim is about."""
 
 
-class Finding(NamedTuple):
+class Outcome(NamedTuple):
     published: str
     measured: str
     holds: bool
+    detail: Detail | None = None
 
 
 class Evidence:

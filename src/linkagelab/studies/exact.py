@@ -7,32 +7,35 @@ import numpy as np
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.rules import REWARD, analyse_rule
 from linkagelab.problems.schemata import schema_matrix, surrogate_error
-from linkagelab.studies.evidence import Evidence, Finding
+from linkagelab.studies.details import EncodingRow, Plateau, RuleRow, SchemaRow
+from linkagelab.studies.evidence import Evidence, Outcome
 
 
 def estimates(
     evidence: Evidence, problem: str, condition: str, action: int, prediction: float, error: float
-) -> Finding:
+) -> Outcome:
     """Prediction and error, from all matching inputs, round to the printed ones."""
     printed = f"p = {prediction:.1f}, error = {error:.1f}"
     generator = evidence.problem(problem)
     n_symbols = len(condition.replace(" ", ""))
     if n_symbols != generator.n_bits:
-        return Finding(f"{printed} ({n_symbols} symbols)", f"{generator.n_bits} attributes", False)
+        return Outcome(f"{printed} ({n_symbols} symbols)", f"{generator.n_bits} attributes", False)
     ours = analyse_rule(generator, condition, action)
     measured = f"p = {ours.prediction:.1f}, error = {ours.error:.1f}"
-    return Finding(printed, measured, printed == measured)
+    row = RuleRow(problem, condition, action, ours.prediction, ours.error, prediction, error)
+    return Outcome(printed, measured, printed == measured, row)
 
 
-def encoding(evidence: Evidence, problem: str, condition: str, action: int, code: str) -> Finding:
+def encoding(evidence: Evidence, problem: str, condition: str, action: int, code: str) -> Outcome:
     """The printed code equals ours in every bit that is not drawn at random (?)."""
     prediction = analyse_rule(evidence.problem(problem), condition, action).prediction
     pairs = ["1?" if symbol == "#" else f"0{symbol}" for symbol in condition]
     ours = " ".join([*pairs, str(action if prediction >= REWARD / 2 else 1 - action)])
-    return Finding(code, ours, all(a in ("?", b) for a, b in zip(ours, code, strict=True)))
+    holds = all(a in ("?", b) for a, b in zip(ours, code, strict=True))
+    return Outcome(code, ours, holds, EncodingRow(ours, code))
 
 
-def first_guidance(evidence: Evidence, problem: str, attributes: list[int]) -> Finding:
+def first_guidance(evidence: Evidence, problem: str, attributes: list[int]) -> Outcome:
     """Exactly these attributes lower a rule's error when specified alone."""
     generator = evidence.problem(problem)
     general = "#" * generator.n_bits
@@ -42,30 +45,30 @@ def first_guidance(evidence: Evidence, problem: str, attributes: list[int]) -> F
         for j in range(generator.n_bits)
         if analyse_rule(generator, f"{general[:j]}1{general[j + 1 :]}", 1).error < baseline
     ]
-    return Finding(f"attributes {attributes}", f"attributes {helpful}", helpful == attributes)
+    return Outcome(f"attributes {attributes}", f"attributes {helpful}", helpful == attributes)
 
 
-def needle(evidence: Evidence, problem: str, specified: int) -> Finding:
+def needle(evidence: Evidence, problem: str, specified: int) -> Outcome:
     """Over all conditions, the error first falls at this many specified attributes."""
     generator = evidence.problem(problem)
     conditions = ["".join(symbols) for symbols in product("#01", repeat=generator.n_bits)]
     errors = {condition: analyse_rule(generator, condition, 1).error for condition in conditions}
     fewest = min(len(c) - c.count("#") for c in conditions if errors[c] < errors[conditions[0]])
-    return Finding(f"{specified} attributes", f"{fewest} attributes", fewest == specified)
+    return Outcome(f"{specified} attributes", f"{fewest} attributes", fewest == specified)
 
 
-def mapping(evidence: Evidence, groups: list[list[int]], example: str, vector: str) -> Finding:
+def mapping(evidence: Evidence, groups: list[list[int]], example: str, vector: str) -> Outcome:
     """The example's row of the schema matrix is the printed one."""
     row = schema_matrix(np.array([list(map(int, example))]), groups).iloc[0]
     ours = " ".join(map(str, row))
-    return Finding(vector, ours, ours == vector)
+    return Outcome(vector, ours, ours == vector, SchemaRow(groups, example))
 
 
-def plateau(evidence: Evidence, problem: str, models: list[list[list[int]]]) -> Finding:
+def plateau(evidence: Evidence, problem: str, models: list[list[list[int]]]) -> Outcome:
     """On all inputs, M2's least squared error equals M1's, and M3's is lower."""
     first, second, third = model_errors(evidence, problem, models)
     measured = f"M1 {first:g}, M2 {second:g}, M3 {third:g}"
-    return Finding("M1 = M2 > M3", measured, first == second > third)
+    return Outcome("M1 = M2 > M3", measured, first == second > third, Plateau(problem, models))
 
 
 def model_errors(evidence: Evidence, problem: str, models: list[list[list[int]]]) -> list[float]:

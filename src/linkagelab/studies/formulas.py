@@ -1,9 +1,17 @@
-"""Evaluates formulas in the slides' notation, such as "2 + 4(~x0 x1 + x0 ~x1)"."""
+"""Evaluates surrogates: ours as terms, and printed ones such as "2 + 4(~x0 x1 + x0 ~x1)"."""
 
 import re
 from collections.abc import Iterator
 
 import numpy as np
+
+
+def add_terms(terms: list[tuple[float, list[tuple[int, int]]]], rows: np.ndarray) -> np.ndarray:
+    """For each row of bits, the sum of the coefficients whose (column, bit) pairs it matches."""
+    total = np.zeros(len(rows))
+    for coefficient, schema in terms:
+        total += coefficient * np.prod([rows[:, column] == bit for column, bit in schema], axis=0)
+    return total
 
 
 def evaluate(formula: str, rows: np.ndarray) -> np.ndarray:

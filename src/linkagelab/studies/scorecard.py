@@ -11,7 +11,8 @@ import yaml
 
 from linkagelab.pipeline.results import Results
 from linkagelab.studies import curves, exact, slides
-from linkagelab.studies.evidence import Evidence, Finding, NotRun
+from linkagelab.studies.details import Detail
+from linkagelab.studies.evidence import Evidence, NotRun, Outcome
 
 VERDICTS = ("reproduced", "differs", "misprint")
 COLUMNS = ["id", "source", "claim", "published", "measured", "verdict", "criterion", "note"]
@@ -35,9 +36,13 @@ class Claim:
     note: str
 
     @property
-    def check(self) -> Callable[..., Finding]:
+    def check(self) -> Callable[..., Outcome]:
         module, function = self.rule.split(".")
         return getattr(_RULES[module], function)
+
+    @property
+    def rule_name(self) -> str:
+        return self.check.__name__.replace("_", " ")
 
     @property
     def criterion(self) -> str:
@@ -49,6 +54,7 @@ class Judged(Claim):
     published: str
     measured: str
     verdict: str
+    detail: Detail | None
 
 
 class Scorecard:
@@ -89,13 +95,15 @@ def _expand(
 
 
 def _judge(claim: Claim, evidence: Evidence) -> Judged:
-    published, measured, holds = claim.check(evidence, **claim.arguments)
+    published, measured, holds, detail = claim.check(evidence, **claim.arguments)
     fields: dict[str, Any] = vars(claim) | {"published": published, "measured": measured}
+    fields["detail"] = detail
     if holds:
         fields["note"] = ""
         return Judged(**fields, verdict="reproduced")
     if claim.corrected:
         mended = claim.check(evidence, **claim.arguments | claim.corrected)
+        fields["detail"] = detail or mended.detail
         if mended.holds:
             if mended.measured != measured:
                 fields["measured"] = f"{mended.measured}, once corrected"
