@@ -37,6 +37,7 @@ class ModelSummary:
     weights: int | None = None
     text: str | None = None
     formula: str | None = None
+    terms: list[tuple[float, list[tuple[int, int]]]] | None = None  # as gESMC's `terms_`
     findings: Findings | None = None
 
 

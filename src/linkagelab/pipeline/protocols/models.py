@@ -42,7 +42,8 @@ def describe(model: Any, columns: Sequence[Any]) -> ModelSummary:
     if len(lines) > MAX_LINES:
         text = "\n".join([*lines[:MAX_LINES], f"... and {len(lines) - MAX_LINES:,} more lines"])
     formula = model.formula() if hasattr(model, "formula") else None
-    return dataclasses.replace(summarise(model, columns), text=text, formula=formula)
+    terms = getattr(model, "terms_", None) if formula else None
+    return dataclasses.replace(summarise(model, columns), text=text, formula=formula, terms=terms)
 
 
 def _indices(names: Iterable[Any], columns: Sequence[Any]) -> tuple[int, ...]:
