@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from linkagelab.sources import PACKAGE, imported_files
+from linkagelab.sources import PACKAGE, files_of, imports_of
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -18,6 +18,7 @@ LAYERS = [
     {"interactions", "baselines"},
     {"gesmc", "xcs"},
     {"pipeline"},
+    {"notation"},
     {"studies"},
     {"report"},
     {"analysis"},
@@ -47,12 +48,18 @@ def test_links_lead_somewhere(page):
             assert anchor in {re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings}
 
 
+def modules_among(names):
+    return (
+        files[-1] for name in names if name.startswith("linkagelab.") and (files := files_of(name))
+    )
+
+
 def test_imports_run_one_way():
     def part(path):
         return path.relative_to(PACKAGE).parts[0].removesuffix(".py")
 
     height = {name: level for level, names in enumerate(LAYERS) for name in names}
-    graph = {path: imported_files(path) for path in PACKAGE.rglob("*.py")}
+    graph = {path: set(modules_among(imports_of(path))) for path in PACKAGE.rglob("*.py")}
     TopologicalSorter(graph).prepare()  # raises on a cycle
     for path, imports in graph.items():
         for other in imports:

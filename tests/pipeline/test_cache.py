@@ -1,5 +1,6 @@
 """What the real Snakemake reruns, and what it does not."""
 
+import ast
 import os
 import shutil
 
@@ -9,7 +10,7 @@ XCS_RUNS = "train: small-xcs on mux, runs 0-1"
 C45_RUN = "train: c45 on mux, run 0"
 
 
-def append(path, text="\n# edited\n"):
+def append(path, text="\nEDITED = True\n"):
     path.write_text(path.read_text() + text)
 
 
@@ -57,6 +58,20 @@ def test_editing_code_reruns_what_imports_it(built, edited, retrained):
     planned = built.planned()
     assert {job for job in planned if job.startswith("train")} == retrained
     assert any(job.startswith("report") for job in planned)
+
+
+def test_comments_docstrings_and_layout_rerun_nothing_but_a_printed_criterion(built):
+    source = built.own_source()
+    for path in source.rglob("*.py"):
+        if not path.is_relative_to(source / "studies"):
+            path.write_text(
+                f'"""New words."""  # and more\n{ast.unparse(ast.parse(path.read_text()))}'
+            )
+    assert built.planned() == set()
+    rules = source / "studies/curves.py"
+    head, quotes, tail = rules.read_text().rpartition('."""')
+    rules.write_text(f"{head}, reworded{quotes}{tail}")
+    assert {job.partition(":")[0] for job in built.planned()} == {"report", "publish"}
 
 
 def test_editing_a_users_file_or_function_reruns_what_reads_it(fresh):

@@ -1,22 +1,37 @@
 """What a job's result depends on besides its settings: code, data files and package versions."""
 
-import ast
 import hashlib
 import importlib.metadata
 import importlib.util
 import json
-from collections.abc import Iterator
+import sys
 from dataclasses import dataclass
 from functools import cache
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from linkagelab.sources import PACKAGE, digest, source_files
+from linkagelab.sources import PACKAGE, digest, syntax, walk_imports
 
-COMPUTING = ("numba", "numpy", "pandas", "scikit-learn", "scipy")
+COMPUTING = ("numba", "numpy", "pandas", "scikit-learn", "scipy")  # in every key
 DRAWING = ("jinja2", "markdown-it-py", "matplotlib", "networkx", "seaborn")
+# The other libraries that can change a result, by the name that imports them. They enter the keys
+# of the jobs whose code does import them.
+LIBRARIES = {
+    "arff": ("liac-arff",),
+    "bs4": ("beautifulsoup4", "charset-normalizer"),
+    "charset_normalizer": ("charset-normalizer",),
+    "jinja2": ("jinja2",),
+    "markdown_it": ("markdown-it-py",),
+    "matplotlib": ("matplotlib",),
+    "networkx": ("networkx",),
+    "pyarrow": ("pyarrow",),
+    "python_calamine": ("python-calamine",),
+    "seaborn": ("seaborn",),
+    **dict.fromkeys(("numba", "numpy", "pandas", "scipy", "sklearn"), ()),
+}
 REPORT = PACKAGE / "report"
+STUDIES = PACKAGE / "studies"
 
 
 @dataclass(frozen=True)
@@ -32,7 +47,7 @@ def key_of(*values: Any) -> str:
 
 @cache
 def fingerprint(needs: Needs) -> str:
-    """Changes with the contents of files, never with their times or the package's location."""
+    """Changes with what code says and files hold, never with comments, times or locations."""
     return key_of(
         [_module_digest(module) for module in needs.modules],
         [_file_digest(Path(file)) for file in needs.files],
@@ -40,9 +55,8 @@ def fingerprint(needs: Needs) -> str:
     )
 
 
-@cache
 def versions(*packages: str) -> dict[str, str]:
-    return {package: importlib.metadata.version(package) for package in packages}
+    return {package: _version(package) for package in packages}
 
 
 def package_files(folder: Path = PACKAGE) -> list[Path]:
@@ -56,6 +70,10 @@ def package_files(folder: Path = PACKAGE) -> list[Path]:
     )
 
 
+_version = cache(importlib.metadata.version)
+_distributions = cache(importlib.metadata.packages_distributions)
+
+
 @cache
 def _file_digest(path: Path) -> str:
     with path.open("rb") as file:
@@ -66,45 +84,36 @@ def _file_digest(path: Path) -> str:
 def _module_digest(module: str) -> str:
     top = module.partition(".")[0]
     if top == PACKAGE.name:
-        files = source_files(module)
-        if any(path.is_relative_to(REPORT) for path in files):
-            templates = [path for path in package_files(REPORT) if path.suffix != ".py"]
-            return key_of(digest(files + templates), versions(*DRAWING))
-        return digest(files)
+        return _our_digest(module)
     found = PathFinder.find_spec(top, [str(Path.cwd())])
     if found is None or found.origin is None:  # a folder without __init__.py comes last
         found = importlib.util.find_spec(top) or found
-    if found is None or top == "sklearn":
+    if found is None:
         return ""
     root = Path(next(iter(found.submodule_search_locations or [str(found.origin)]))).parent
     if root.name in ("site-packages", "dist-packages"):
-        return key_of(versions(*importlib.metadata.packages_distributions().get(top, [])))
-    return digest(_users_files(root, module))
+        return key_of(_library_versions({top}))
+    files, libraries = walk_imports(module, root)
+    if PACKAGE.name in libraries:  # which may hand out any learner
+        ours = [p for p in package_files() if p.suffix == ".py" and not p.is_relative_to(REPORT)]
+        imported = {name.partition(".")[0] for path in ours for name in syntax(path).imports}
+        files += ours
+        libraries |= imported & LIBRARIES.keys()
+    return key_of(digest(files), _library_versions(libraries - {PACKAGE.name}))
 
 
-def _users_files(root: Path, module: str) -> list[Path]:
-    """A user's module, what it imports from the same folder, and the learners if it uses ours."""
-    files: dict[Path, None] = {}
-    pending = [module]
-    for name in pending:
-        parts = name.split(".")
-        if parts[0] == PACKAGE.name:
-            ours = (path for path in package_files() if not path.is_relative_to(REPORT))
-            files.update(dict.fromkeys(ours))
-            continue
-        for depth in range(1, len(parts) + 1):
-            stem = root.joinpath(*parts[:depth])
-            for path in (stem / "__init__.py", stem.with_suffix(".py")):
-                if path.is_file() and path not in files:
-                    files[path] = None
-                    pending += _imports(path, ".".join(path.parent.relative_to(root).parts))
-    return list(files)
+def _our_digest(module: str) -> str:
+    files, libraries = walk_imports(module)
+    # The report prints the docstrings of the claims' rules.
+    criteria = [syntax(path).docstrings for path in files if path.is_relative_to(STUDIES)]
+    if any(path.is_relative_to(REPORT) for path in files):
+        files += [path for path in package_files(REPORT) if path.suffix != ".py"]
+    return key_of(digest(files), criteria, _library_versions(libraries & LIBRARIES.keys()))
 
 
-def _imports(path: Path, package: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(path.read_bytes(), path)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            base = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{base}.{alias.name}" for alias in node.names)
+def _library_versions(imported: set[str]) -> dict[str, str]:
+    """Asking which distribution holds a module is slow, so `LIBRARIES` answers where it can."""
+    found = {}
+    for name in imported - sys.stdlib_module_names:
+        found |= versions(*LIBRARIES[name] if name in LIBRARIES else _distributions().get(name, ()))
+    return found

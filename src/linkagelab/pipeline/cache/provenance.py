@@ -42,13 +42,13 @@ def _as_yaml(config: Config) -> str:
         "learners": {},
         "experiments": {},
     }
-    for design in config.designs:
-        experiment = design.experiment.model_dump(exclude_none=True)
-        for section, entries in (("problems", design.problems), ("learners", design.learners)):
+    for setup in config.designs:
+        experiment = setup.experiment.model_dump(exclude_none=True)
+        for section, entries in (("problems", setup.problems), ("learners", setup.learners)):
             document[section] |= {name: _flat(entry.spec) for name, entry in entries.items()}
             if entries:
                 experiment[section] = list(entries)
-        document["experiments"][design.name] = experiment
+        document["experiments"][setup.name] = experiment
     dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
     return yaml.dump(
         document,

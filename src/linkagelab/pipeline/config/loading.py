@@ -49,7 +49,6 @@ class Setup:
 
 
 _SETUP = TypeAdapter(Setup)
-Design = Setup
 
 
 @dataclass(frozen=True)

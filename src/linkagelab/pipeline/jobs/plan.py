@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from linkagelab.pipeline.cache import provenance
 from linkagelab.pipeline.cache.fingerprints import Needs, key_of
-from linkagelab.pipeline.config.loading import Config, Design
+from linkagelab.pipeline.config.loading import Config, Setup
 from linkagelab.pipeline.config.schema import CrossValidation, Exhibit, LearningCurve
 from linkagelab.pipeline.jobs import costs, tasks
 from linkagelab.pipeline.jobs.batches import cover, stored_batches
@@ -34,7 +34,7 @@ class Plan:
         self.root = config.results_dir
         self.datasets: dict[str, Job] = {}
         self.runs: dict[str, Runs] = {}
-        series = {design.name: self._add_runs(design) for design in config.designs}
+        series = {setup.name: self._add_runs(setup) for setup in config.designs}
         self.batches = self._split_runs()
         self.summaries = dict(self._summary(d, series[d.name]) for d in config.designs)
         self.report_key, self.report = self._report(published)
@@ -69,15 +69,15 @@ class Plan:
         task = Task(Needs(("linkagelab.pipeline.cache.publish",)), arguments)
         return Job(destination, task.text(), [source])
 
-    def _add_runs(self, design: Design) -> dict[tuple[str, str], str]:
+    def _add_runs(self, setup: Setup) -> dict[tuple[str, str], str]:
         """Returns the key of each problem and learner's runs."""
-        experiment = design.experiment
+        experiment = setup.experiment
         if isinstance(experiment, Exhibit):
             return {}
         keys = {}
-        for problem, problem_entry in design.problems.items():
+        for problem, problem_entry in setup.problems.items():
             origin = Origin(problem_entry.spec)
-            for learner, learner_entry in design.learners.items():
+            for learner, learner_entry in setup.learners.items():
                 dataset = None
                 if isinstance(experiment, LearningCurve):
                     task = tasks.curve_task(origin, learner_entry.spec, experiment)
@@ -115,8 +115,8 @@ class Plan:
     def _batch(self, folder: str, key: str, batch: range) -> str:
         return str(self.root / folder / key / f"{batch.start}-{batch.stop - 1}.json")
 
-    def _summary(self, design: Design, keys: dict[tuple[str, str], str]) -> tuple[str, Job]:
-        count = getattr(design.experiment, "runs", 0)
+    def _summary(self, setup: Setup, keys: dict[tuple[str, str], str]) -> tuple[str, Job]:
+        count = getattr(setup.experiment, "runs", 0)
         series, inputs = [], []
         for (problem, learner), key in keys.items():
             batches = [batch for batch in self.batches[key] if batch.start < count]
@@ -126,9 +126,9 @@ class Plan:
                 {"problem": problem, "learner": learner, "records": records, "timings": timings}
             )
             inputs += records + timings
-        task = Task(Needs(("linkagelab.pipeline.jobs.gather",)), {"design": design.as_data()})
-        name = f"{design.name}.{key_of(task.key, list(keys.values()))}"
-        return name, Job(design.name, task.text(series=series), inputs)
+        task = Task(Needs(("linkagelab.pipeline.jobs.gather",)), {"design": setup.as_data()})
+        name = f"{setup.name}.{key_of(task.key, list(keys.values()))}"
+        return name, Job(setup.name, task.text(series=series), inputs)
 
     def _report(self, published: str) -> tuple[str, Job]:
         pairs = [
