@@ -12,7 +12,7 @@ from linkagelab.pipeline.records import (
     Curve,
     DataInfo,
     Fold,
-    Model,
+    ModelSummary,
     Timing,
     Validation,
 )
@@ -22,7 +22,7 @@ from linkagelab.report.page import build_page
 
 CONFIG = Path(__file__).parents[2] / "config"
 PUBLISHED = CONFIG / "published.yaml"
-MODEL = Model(
+MODEL = ModelSummary(
     size=53,
     groups=[(0, 1), (2, 3), (4,), (5,)],
     nodes=53,

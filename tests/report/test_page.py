@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from linkagelab.pipeline.config.schema import EXHIBITS
-from linkagelab.pipeline.records import Fold, Model, Validation
+from linkagelab.pipeline.records import Fold, ModelSummary, Validation
 from linkagelab.pipeline.results import Series
 from linkagelab.report import exhibits
 
@@ -121,7 +121,10 @@ def measure(page, width, folder):
 def test_one_learner_with_one_fold_and_no_size(made_up, write_report):
     (results,) = made_up(["mux6-groups"])
     lone = Series(
-        "mux6-padded", "gesmc", [], [Validation(0, 0, [Fold(9, 4, 0.25, 0.75, Model())], None)]
+        "mux6-padded",
+        "gesmc",
+        [],
+        [Validation(0, 0, [Fold(9, 4, 0.25, 0.75, ModelSummary())], None)],
     )
     folder = write_report([replace(results, series=[lone])])
     assert "gesmc has an error of 25.00%" in (folder / "README.md").read_text("utf-8")

@@ -41,9 +41,6 @@ class ModelSummary:
     findings: Findings | None = None
 
 
-Model = ModelSummary
-
-
 @dataclass(frozen=True)
 class Checkpoint:
     step: int

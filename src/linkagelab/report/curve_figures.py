@@ -119,13 +119,15 @@ def growth(
 
 
 def _panels(results: Results) -> dict[str, list[Series]]:
-    """One panel a problem. A crowded one is split by mutation rate, as in the XCS study."""
-    rates = {name: e.spec.parameters.get("mutation_rate") for name, e in results.learners.items()}
-    split = len(rates) > CROWDED and len(set(rates.values())) == 2 and None not in rates.values()
+    """One panel a problem. A crowded one is split by a setting of which there are two values."""
+    settings = pd.DataFrame([entry.spec.parameters for entry in results.learners.values()])
+    shared = settings.set_axis(list(results.learners)).dropna(axis=1).astype(str)
+    halving = shared.loc[:, shared.nunique() == 2].iloc[:, : int(len(shared) > CROWDED)]
     panels: dict[str, list[Series]] = {}
     for series in results.series:
-        rate = f", mutation rate {rates[series.learner]}" if split else ""
-        panels.setdefault(series.problem + rate, []).append(series)
+        own = halving.loc[series.learner].items()
+        half = "".join(f", {key.replace('_', ' ')} {value}" for key, value in own)
+        panels.setdefault(series.problem + half, []).append(series)
     return panels
 
 

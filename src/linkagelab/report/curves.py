@@ -2,7 +2,6 @@
 
 import math
 from itertools import permutations
-from typing import Any
 
 import pandas as pd
 
@@ -88,10 +87,10 @@ def _ranking(members: list[Series]) -> str:
 
 
 def _ablation(results: Results, members: list[Series]) -> list[str]:
-    """A sentence for each pair of guided learners that differ in one ingredient."""
+    """A sentence for each pair of learners that differ in one ingredient."""
     sentences = []
     for full, reduced in permutations(members, 2):
-        kept, left = (_ingredients(results, series) for series in (full, reduced))
+        kept, left = (results.learners[s.learner].spec.traits.ingredients for s in (full, reduced))
         lost = [name for name in kept if name not in left]
         if left and len(lost) == 1 and left.items() < kept.items():
             before, after = (notation.steps(aggregate.median_steps(s)) for s in (full, reduced))
@@ -100,15 +99,6 @@ def _ablation(results: Results, members: list[Series]) -> list[str]:
                 f"to {after} ({reduced.learner})."
             )
     return sentences
-
-
-def _ingredients(results: Results, series: Series) -> dict[str, Any]:
-    settings = dict(results.learners[series.learner].spec.parameters)
-    if settings.get("crossover") != "guided":
-        return {}
-    operators = settings.pop("blockwise", ("covering", "crossover", "mutation"))
-    given = {"being told the true blocks": True} if settings.pop("blocks", None) else {}
-    return {"the rest": settings} | given | {f"block-wise {name}": True for name in operators}
 
 
 def _add_links(document: Document, results: Results, looks: Looks) -> None:
@@ -145,8 +135,7 @@ def _peak(series: Series, data: DataInfo) -> str:
 
 
 def _learns_links(results: Results, series: Series) -> bool:
-    settings = results.learners[series.learner].spec.parameters
-    told = settings.get("crossover") == "informed" or settings.get("blocks")
+    told = results.learners[series.learner].spec.traits.told_structure
     return not told and any(point.links for curve in series.curves for point in curve.checkpoints)
 
 

@@ -30,7 +30,7 @@ def build_page(
     document = Document("Linkage Lab: which attributes act together", export=True)
     scorecard = Scorecard(published, experiments)
     methods = {
-        name: (learner.spec.type, learner.spec.parameters.get("crossover"))
+        name: (learner.spec.type, learner.spec.traits.variant)
         for results in experiments
         for name, learner in results.learners.items()
     }
@@ -113,12 +113,13 @@ def _add_timings(document: Document, results: Results, timings: Timings) -> None
 def _add_provenance(document: Document, provenance: Provenance) -> None:
     document.heading("How this report was made")
     document.paragraph(
-        "The source digest is {}. Each run's seed follows from the config's seed, {}, and from "
-        "what the run is; `tables/*--runs.csv` and `tables/*--folds.csv` list them. Seconds vary, "
-        "so only `index.html` and the files `*--timings.*` hold any.",
-        provenance.source_digest,
+        "Each run's seed follows from the config's seed, {}, and from what the run is; "
+        "`tables/*--runs.csv` and `tables/*--folds.csv` list them. Seconds vary, so only "
+        "`index.html` and the files `*--timings.*` hold any.",
         provenance.seed,
     )
+    with document.html_only():
+        document.paragraph("The source digest is {}.", provenance.source_digest)
     document.figure(
         "pipeline--dag",
         diagrams.dag(provenance.jobs, provenance.edges),
