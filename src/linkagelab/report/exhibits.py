@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import asdict
 from typing import cast
 
 import numpy as np
@@ -10,10 +11,10 @@ import seaborn as sns
 from matplotlib.container import BarContainer
 
 from linkagelab import notation
-from linkagelab.problems.rules import analyse_rule
 from linkagelab.problems.schemata import schema_matrix
 from linkagelab.report import diagrams, style
 from linkagelab.report.document import Document
+from linkagelab.studies.details import EncodingRow, Plateau, RuleRow, SchemaRow
 from linkagelab.studies.exact import model_errors
 from linkagelab.studies.scorecard import Scorecard
 
@@ -23,23 +24,16 @@ SLIDES_PROBLEMS = ("HPosDec", "HPosCount", "HParDec", "HParCount")
 def rule_table(document: Document, name: str, scorecard: Scorecard) -> None:
     """Tables 1 to 3 of the XCS study."""
     claims = scorecard.about(name)
-    encodings = [claim for claim in claims if claim.rule == "exact.encoding"]
-    rows = []
-    for claim in (claim for claim in claims if claim.rule == "exact.estimates"):
-        printed, read = claim.arguments, claim.arguments | claim.corrected
-        problem = scorecard.evidence.problem(read["problem"])
-        ours = analyse_rule(problem, read["condition"], read["action"])
-        rows.append(
-            {key: read[key] for key in ("problem", "condition", "action")}
-            | ours._asdict()
-            | {f"printed_{key}": printed[key] for key in ours._fields}
-            | {"verdict": claim.verdict}
-        )
-    table = pd.DataFrame(rows)
-    for code, row in zip(encodings, table.index, strict=False):
-        table.loc[row, ["encoding", "printed_encoding"]] = [code.measured, code.published]
-        if code.verdict != "reproduced":
-            table.loc[row, "verdict"] = code.verdict
+    encodings = [(c.detail, c.verdict) for c in claims if isinstance(c.detail, EncodingRow)]
+    table = pd.DataFrame(
+        asdict(claim.detail) | {"verdict": claim.verdict}
+        for claim in claims
+        if isinstance(claim.detail, RuleRow)
+    )
+    for (code, verdict), row in zip(encodings, table.index, strict=False):
+        table.loc[row, ["encoding", "printed_encoding"]] = [code.ours, code.printed]
+        if verdict != "reproduced":
+            table.loc[row, "verdict"] = verdict
     table["verdict"] = table.pop("verdict")
     document.save_table(name, table)
     document.paragraph(
@@ -82,8 +76,8 @@ def method_diagram(document: Document, name: str, _: Scorecard) -> None:
 
 
 def schema_mapping(document: Document, name: str, scorecard: Scorecard) -> None:
-    cases = [claim.arguments for claim in scorecard.about(name)]
-    groups, examples = cases[0]["groups"], [case["example"] for case in cases]
+    cases = [c.detail for c in scorecard.about(name) if isinstance(c.detail, SchemaRow)]
+    groups, examples = cases[0].groups, [case.example for case in cases]
     table = schema_matrix(np.array([list(map(int, example)) for example in examples]), groups)
     document.paragraph(
         "The groups {} give {} schemata: one for each combination of values within a group. An "
@@ -120,7 +114,7 @@ def problem_diagram(document: Document, name: str, scorecard: Scorecard) -> None
 
 
 def no_guidance(document: Document, name: str, scorecard: Scorecard) -> None:
-    models = scorecard.about(name)[0].arguments["models"]
+    models = next(c.detail.models for c in scorecard.about(name) if isinstance(c.detail, Plateau))
     rows = []
     for problem in (f"{family}-3" for family in SLIDES_PROBLEMS):
         errors = model_errors(scorecard.evidence, problem, models)
@@ -129,7 +123,7 @@ def no_guidance(document: Document, name: str, scorecard: Scorecard) -> None:
             rows.append((problem, model, round(error, 4), round(100 * error / errors[0], 1)))
     table = pd.DataFrame(rows, columns=["problem", "model", "squared_error", "percent_of_m1"])
     document.save_table(name, table)
-    second = table[table["model"].str.startswith("M2")]
+    second = table.groupby("problem").nth(1)
     bits = scorecard.evidence.problem(problem).n_bits
     document.paragraph(
         "To reach M3, a search that merges two groups at a time must pass through M2. On {}, M2 "

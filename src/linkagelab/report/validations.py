@@ -16,6 +16,7 @@ from linkagelab.pipeline.results import Results, Series
 from linkagelab.report import outline, style, text
 from linkagelab.report.document import Document
 from linkagelab.report.style import Looks
+from linkagelab.studies.details import PrintedError
 from linkagelab.studies.scorecard import Scorecard
 
 METRICS = {
@@ -132,9 +133,9 @@ def _add_summary(document: Document, results: Results, scorecard: Scorecard) -> 
     table = aggregate.validation_table(results)
     document.save_table(results.name, table)
     printed = {
-        id(scorecard.evidence.runs(claim.arguments["problem"], claim.arguments["learner"])): claim
+        id(claim.detail.series): claim
         for claim in scorecard.about(results.name)
-        if claim.rule == "slides.error"
+        if isinstance(claim.detail, PrintedError)
     }
     claims = [printed.get(id(series)) for series in results.series]
     shown = {

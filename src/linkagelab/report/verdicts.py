@@ -6,10 +6,11 @@ from collections.abc import Iterable
 import pandas as pd
 
 from linkagelab.report.document import Document
+from linkagelab.studies.details import EncodingRow, PrintedError, RuleRow
 from linkagelab.studies.scorecard import VERDICTS, Judged, Scorecard
 from linkagelab.wording import counted
 
-TABULATED = ("exact.estimates", "exact.encoding", "slides.error")  # in their sections' own tables
+TABULATED = (RuleRow, EncodingRow, PrintedError)  # in their sections' own tables
 
 
 def add_scorecard(document: Document, scorecard: Scorecard) -> None:
@@ -38,7 +39,7 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
         document.table(pd.DataFrame(rows, columns=["Source", "Claim", "Correction"]))
     with document.folded(f"All {len(judged)} verdicts, and their rules"):
         document.table(_table(judged))
-        rules = {claim.rule.split(".")[1].replace("_", " "): claim.criterion for claim in judged}
+        rules = {claim.rule_name: claim.criterion for claim in judged}
         document.table(pd.DataFrame(rules.items(), columns=["Rule", "Reproduced if"]))
     if scorecard.unjudged:
         summary = f"{counted(len(scorecard.unjudged), 'claim')} without a verdict"
@@ -50,7 +51,7 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
 def add_verdicts(document: Document, experiment: str, scorecard: Scorecard) -> None:
     """The experiment's claims beside our results, and the notes on those that fail."""
     claims = scorecard.about(experiment)
-    if listed := [claim for claim in claims if claim.rule not in TABULATED]:
+    if listed := [claim for claim in claims if not isinstance(claim.detail, TABULATED)]:
         document.table(_table(listed), "Beside the study.")
     for verdict, opening in (("differs", "Not reproduced"), ("misprint", "Misprinted")):
         if failed := [claim for claim in claims if claim.verdict == verdict]:
