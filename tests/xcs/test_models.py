@@ -9,7 +9,7 @@ from linkagelab.kernels.random import kernel_state
 from linkagelab.xcs import boa, ecga
 from linkagelab.xcs.model import (
     Encoding,
-    Model,
+    PopulationModel,
     encoded_sample,
     make_encoding,
     make_network,
@@ -46,7 +46,9 @@ def distance(first, second):
 
 def draw(network, local=None, mcmc_steps=0, n=4000):
     position, nothing = np.arange(len(network.order)), np.zeros((0, 1), np.uint64)
-    model = Model(Encoding(position, np.zeros(1), np.zeros(1), True), nothing, nothing, network)
+    model = PopulationModel(
+        Encoding(position, np.zeros(1), np.zeros(1), True), nothing, nothing, network
+    )
     sampler = make_sampler(model, 0 if local is None else len(local))
     if local is not None:
         sampler.encoded[2:] = pack(local.astype(bool))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.kernels.bits import popcount
+from linkagelab.kernels.bits import cardinality, popcount
 from linkagelab.kernels.jit import inline, routine
 from linkagelab.xcs.model import MAX_PARENTS, Network, make_network, no_parents
 
@@ -62,7 +62,7 @@ def learn_network(columns: np.ndarray) -> Network:
         gain=np.zeros(count),
         operation=np.zeros((count, 3), np.int64),
     )
-    _grow(columns, graphs, leaves, np.zeros(int(np.bitwise_count(columns[-1]).sum()) + 2))
+    _grow(columns, graphs, leaves, np.zeros(int(cardinality(columns[-1])) + 2))
     used = np.sort(graphs.leaves[np.arange(CELLS) < graphs.n_leaves[:, None]])
     number = np.zeros(capacity, np.uint32)
     number[used] = np.arange(len(used))

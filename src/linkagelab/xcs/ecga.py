@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from linkagelab.kernels.bits import count_common
+from linkagelab.kernels.bits import cardinality, count_common
 from linkagelab.kernels.jit import routine
 from linkagelab.xcs.model import MAX_PARENTS, Network, make_network, no_parents
 
@@ -14,7 +14,7 @@ MAX_GROUP = MAX_PARENTS + 1
 def learn_groups(columns: np.ndarray) -> list[list[int]]:
     """Merge the two groups that shorten the description most, until no merge does."""
     everyone = columns[-1]
-    n = int(np.bitwise_count(everyone).sum())
+    n = int(cardinality(everyone))
     groups = [[variable] for variable in range(len(columns) - 1)]
     # For each group, a bitset of rules for each combination of its values that occurs.
     cells = [np.stack([everyone & ~column, column]) for column in columns[:-1]]
@@ -66,6 +66,6 @@ def as_network(groups: list[list[int]], columns: np.ndarray) -> Network:
             parents[variable, :place], ancestors[variable] = group[:place], place
             leaf_of[variable, : len(cells)] = len(probability) + np.arange(len(cells))
             cells = np.concatenate([cells & ~columns[variable], cells & columns[variable]])
-            zeros, ones = np.bitwise_count(cells).sum(axis=1).reshape(2, -1)
+            zeros, ones = cardinality(cells).reshape(2, -1)
             probability += np.where(zeros + ones, ones / (zeros + ones).clip(1), 0.5).tolist()
     return make_network(parents, ancestors, leaf_of, np.array(probability))

@@ -5,11 +5,11 @@ docs/guided.md gives the method and the reason for each constant.
 
 import time
 from collections.abc import Collection, Sequence
+from typing import Protocol
 
 import numpy as np
 
 from linkagelab.data.encoding import Encoder
-from linkagelab.interactions.groups import find_linkage
 from linkagelab.xcs.memory import MAX_EXAMPLES, distinct, latest
 from linkagelab.xcs.system import ClassifierSystem
 from linkagelab.xcs.variation import make_operators
@@ -24,6 +24,34 @@ TRUSTED_ROWS, TRUSTED_MUTATION = 250, 0.1
 NEVER = 2**62
 
 Blocks = Sequence[Sequence[int]]
+
+
+class FoundBlocks(Protocol):
+    @property
+    def groups(self) -> Blocks:
+        """The sets of attributes that interact."""
+
+    @property
+    def blocks(self) -> Blocks:
+        """A partition of their attributes."""
+
+    @property
+    def exact(self) -> bool:
+        """Whether those attributes account for every label."""
+
+
+class BlockFinder(Protocol):
+    def __call__(
+        self,
+        codes: np.ndarray,
+        sizes: np.ndarray,
+        labels: np.ndarray,
+        rng: np.random.Generator,
+        /,
+        *,
+        numeric: np.ndarray,
+        effort: float,
+    ) -> FoundBlocks: ...
 
 
 class Guide:
@@ -43,15 +71,17 @@ class Guide:
         specify_rate: float,
         mutation_rate: float,
         source: np.random.Generator,
-        given: Blocks | None = None,
+        blocks: Blocks | BlockFinder,
     ) -> None:
         self.blockwise, self.source = blockwise, source
         self.specify_rate, self.mutation_rate = specify_rate, mutation_rate
         self.seconds = 0.0
         self._begin(system)
-        if given is not None:
+        if callable(blocks):
+            self._find_blocks = blocks
+        else:
             self.due = NEVER
-            self._trust(system, given, groups=[])
+            self._trust(system, blocks, groups=[])
 
     def review(self, system: ClassifierSystem, encoder: Encoder) -> None:
         """Call when `due` steps are done."""
@@ -85,7 +115,7 @@ class Guide:
         if not len(labels):
             return
         numeric = np.array([column.numeric for column in encoder.columns])
-        linkage = find_linkage(
+        linkage = self._find_blocks(
             codes, encoder.sizes, labels, self.source, numeric=numeric, effort=self._effort
         )
         # A search costs about one step's time for each cell and pair of classes: learn for as long.

@@ -1,175 +1,62 @@
-"""The learning loop of all variants: match, cover, update, evolve, delete."""
+"""The two halves of a step, for all variants and all tasks: deciding, and learning."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from linkagelab.kernels.jit import inline, routine
-from linkagelab.kernels.random import below, uniform
-from linkagelab.xcs.conditions import Layout, copy_genome, is_subset
-from linkagelab.xcs.deletion import add_copies, delete_excess
-from linkagelab.xcs.matching import Sets, form_action_set, is_advocated, join, match
-from linkagelab.xcs.memory import Memory, remember
-from linkagelab.xcs.model import Model, encode, expects_nothing
-from linkagelab.xcs.population import NO_SLOT, Population, claim_slot, find
-from linkagelab.xcs.sampling import Sampler, copy_groups, decode, sample_network
+from linkagelab.kernels.random import below
+from linkagelab.xcs.conditions import Layout
+from linkagelab.xcs.deletion import delete_excess
+from linkagelab.xcs.evolution import Breeder, cover, evolve
+from linkagelab.xcs.matching import Sets, form_action_set, is_advocated, match
+from linkagelab.xcs.population import Population
 from linkagelab.xcs.selection import hold_tournaments
-from linkagelab.xcs.settings import COPY_GROUPS, NONE, REWARD, Settings
-from linkagelab.xcs.update import FLOOR, update
-from linkagelab.xcs.variation import Operators, covering_genome, cross, mutate
-
-COVER_PREDICTION, COVER_ERROR, COVER_FITNESS = 10.0, 0.0, 0.01
-FITNESS_INHERITED = 0.1
+from linkagelab.xcs.settings import Settings
+from linkagelab.xcs.update import update
 
 
-class Breeder(NamedTuple):
-    """How new rules are made."""
+class SystemState(NamedTuple):
+    """All that a step reads and changes."""
 
-    recombination: int
-    operators: Operators
-    model: Model
-    sampler: Sampler
-    winners: np.ndarray  # of a GA's tournaments: the two parents, then the local rules
-    offspring: np.ndarray  # two genomes
+    population: Population
+    layout: Layout
+    sets: Sets
+    breeder: Breeder
+    settings: Settings
+    rng: np.ndarray
+
+
+@inline
+def decide(state: SystemState, codes: np.ndarray) -> int:
+    """Form the match set, cover each action that it lacks, and choose an action to try."""
+    population, layout, sets, breeder, settings, rng = state
+    actions = layout.marker[-1] - layout.start[-1]
+    population.totals[0].steps += 1
+    match(population, layout, codes, sets)
+    for action in range(actions):
+        if not is_advocated(population, layout, action, sets):
+            cover(population, layout, sets, breeder, codes, action, settings, rng)
+    return below(rng, actions)
+
+
+@inline
+def learn(state: SystemState, codes: np.ndarray, action: int, payoff: np.float32) -> None:
+    """Update and evolve the rules of the match set, that of `codes`, that advocate the action."""
+    population, layout, sets, breeder, settings, rng = state
+    size = form_action_set(population, layout, action, sets)
+    numerosity, age = update(population, sets, size, payoff, settings)
+    if age > settings.ga_threshold:
+        hold_tournaments(population, sets, size, numerosity, breeder.winners, settings, rng)
+        evolve(population, layout, breeder, codes, settings, rng)
+    delete_excess(population, settings, rng)
 
 
 @routine
-def learn(
-    population: Population,
-    layout: Layout,
-    sets: Sets,
-    breeder: Breeder,
-    memory: Memory,
-    settings: Settings,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    rng: np.ndarray,
+def learn_rows(
+    state: SystemState, rows: np.ndarray, rewards: np.ndarray, actions: np.ndarray
 ) -> None:
-    """One step for each row: try a random action, and learn from its reward."""
-    actions = layout.marker[-1] - layout.start[-1]
+    """Single-step problems. Of each row's rewards, the system sees only that of its action."""
     for row in range(len(rows)):
-        codes = rows[row]
-        population.totals[0].steps += 1
-        match(population, layout, codes, sets)
-        for action in range(actions):
-            if not is_advocated(population, layout, action, sets):
-                _cover(population, layout, sets, breeder, codes, action, settings, rng)
-        action = below(rng, actions)
-        rewarded = action == labels[row]
-        remember(memory, codes, action, rewarded, actions)
-        size = form_action_set(population, layout, action, sets)
-        numerosity, age = update(population, sets, size, REWARD * np.float32(rewarded), settings)
-        if age > settings.ga_threshold:
-            hold_tournaments(population, sets, size, numerosity, breeder.winners, settings, rng)
-            _evolve(population, layout, breeder, codes, settings, rng)
-        delete_excess(population, settings, rng)
-
-
-@inline
-def _cover(
-    population: Population,
-    layout: Layout,
-    sets: Sets,
-    breeder: Breeder,
-    codes: np.ndarray,
-    action: int,
-    settings: Settings,
-    rng: np.ndarray,
-) -> None:
-    genome = breeder.offspring[0]
-    covering_genome(layout, breeder.operators, codes, action, genome, rng)
-    slot = _add_rule(population, genome, COVER_PREDICTION, COVER_ERROR, COVER_FITNESS, 1.0)
-    add_copies(population, slot, 1, settings)
-    join(sets, slot)
-
-
-@inline
-def _evolve(
-    population: Population,
-    layout: Layout,
-    breeder: Breeder,
-    codes: np.ndarray,
-    settings: Settings,
-    rng: np.ndarray,
-) -> None:
-    parents, offspring = breeder.winners, breeder.offspring
-    for child in range(2):
-        copy_genome(population.genomes[parents[child]], offspring[child])
-    if breeder.recombination != NONE and uniform(rng) < settings.crossover_rate:
-        if breeder.recombination < COPY_GROUPS:
-            cross(layout, breeder.operators, breeder.recombination, offspring, rng)
-        else:
-            _sample_model(population, layout, breeder, codes, settings, rng)
-    mutate(layout, breeder.operators, codes, offspring, settings, rng)
-    mother, father = population.rules[parents[0]], population.rules[parents[1]]
-    prediction = (np.float64(mother.prediction) + father.prediction) / 2
-    error = (np.float64(mother.error) + father.error) / 2
-    set_size = (np.float64(mother.set_size) + father.set_size) / 2
-    fitness = (mother.fitness / mother.numerosity + father.fitness / father.numerosity) / 2
-    for child in range(2):
-        slot = _subsumer(population, parents, offspring[child], settings)
-        if slot == NO_SLOT:
-            slot = find(population, offspring[child])
-        if slot == NO_SLOT:
-            inherited = FITNESS_INHERITED * fitness
-            slot = _add_rule(population, offspring[child], prediction, error, inherited, set_size)
-        add_copies(population, slot, 1, settings)
-
-
-@inline
-def _sample_model(
-    population: Population,
-    layout: Layout,
-    breeder: Breeder,
-    codes: np.ndarray,
-    settings: Settings,
-    rng: np.ndarray,
-) -> None:
-    model, encoded = breeder.model, breeder.sampler.encoded
-    for i in range(len(encoded)):
-        encode(population, breeder.winners[i], model.encoding, encoded[i], rng)
-    if breeder.recombination == COPY_GROUPS:
-        donors = encoded[2:] if len(encoded) > 2 else model.sample
-        for child in range(2):
-            copy_groups(model.groups, donors, encoded[child], rng)
-    else:
-        position = model.encoding.position
-        sample_network(model.network, position, breeder.sampler, settings.mcmc_steps, rng)
-    for child in range(2):
-        flip = expects_nothing(population, breeder.winners[child])
-        decode(layout, model.encoding, encoded[child], flip, codes, breeder.offspring[child], rng)
-
-
-@inline
-def _subsumer(
-    population: Population, parents: np.ndarray, genome: np.ndarray, settings: Settings
-) -> int:
-    """A parent that is experienced, accurate and at least as general, or NO_SLOT."""
-    for i in range(2):
-        parent = population.rules[parents[i]]
-        if (
-            (parent.experience > settings.subsumption_threshold)
-            & (parent.error < settings.error_threshold)
-            & is_subset(population.genomes[parents[i]], genome)
-        ):
-            return int(parents[i])
-    return NO_SLOT
-
-
-@inline
-def _add_rule(
-    population: Population,
-    genome: np.ndarray,
-    prediction: float,
-    error: float,
-    fitness: float,
-    set_size: float,
-) -> int:
-    """A new rule, as yet without copies."""
-    slot = claim_slot(population, genome)
-    rule, totals = population.rules[slot], population.totals[0]
-    rule.prediction, rule.error, rule.set_size = prediction, error, set_size
-    rule.fitness = max(np.float32(fitness), FLOOR)
-    rule.experience, rule.last_ga = 0, totals.steps
-    totals.fitness += rule.fitness
-    return slot
+        actions[row] = action = decide(state, rows[row])
+        learn(state, rows[row], action, rewards[row, action])

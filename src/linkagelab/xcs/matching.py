@@ -105,6 +105,20 @@ def form_action_set(population: Population, layout: Layout, action: int, sets: S
     return int(np.int64(size))
 
 
+@inline
+def fill_prediction_array(
+    population: Population, layout: Layout, sets: Sets, prior: np.ndarray, payoffs: np.ndarray
+) -> None:
+    """By action, the fitness-weighted mean of the match set's predictions."""
+    for action in range(len(payoffs)):
+        weight, weighted = PRIOR_WEIGHT, PRIOR_WEIGHT * prior[action]
+        for i in range(form_action_set(population, layout, action, sets)):
+            rule = population.rules[sets.members[i]]
+            weight += np.float64(rule.fitness)
+            weighted += np.float64(rule.fitness * rule.prediction)
+        payoffs[action] = weighted / weight
+
+
 @routine
 def predict_payoffs(
     population: Population,
@@ -114,13 +128,7 @@ def predict_payoffs(
     prior: np.ndarray,
     payoffs: np.ndarray,
 ) -> None:
-    """Each row's prediction array: by action, the fitness-weighted mean of the predictions."""
+    """Each row's prediction array."""
     for row in range(len(rows)):
         match(population, layout, rows[row], sets)
-        for action in range(len(prior)):
-            weight, weighted = PRIOR_WEIGHT, PRIOR_WEIGHT * prior[action]
-            for i in range(form_action_set(population, layout, action, sets)):
-                rule = population.rules[sets.members[i]]
-                weight += np.float64(rule.fitness)
-                weighted += np.float64(rule.fitness * rule.prediction)
-            payoffs[row, action] = weighted / weight
+        fill_prediction_array(population, layout, sets, prior, payoffs[row])

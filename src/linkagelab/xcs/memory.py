@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.kernels.jit import inline
-
 MAX_EXAMPLES = 2**14
 MAX_CELLS = 2**24
 
@@ -23,15 +21,14 @@ def make_memory(n_attributes: int) -> Memory:
     )
 
 
-@inline
-def remember(memory: Memory, codes: np.ndarray, action: int, rewarded: bool, actions: int) -> None:
-    """A reward names the class. With two classes, so does its absence."""
-    if actions == 2 or rewarded:
-        row = np.uint64(memory.seen[0] & (len(memory.labels) - 1))
-        for field in range(len(codes)):
-            memory.codes[row, field] = codes[field]
-        memory.labels[row] = action ^ int(not rewarded)
-        memory.seen[0] += 1
+def remember(memory: Memory, codes: np.ndarray, labels: np.ndarray) -> None:
+    capacity = len(memory.labels)
+    while len(labels):
+        start = int(memory.seen[0]) % capacity
+        count = min(len(labels), capacity - start)
+        memory.codes[start : start + count], codes = codes[:count], codes[count:]
+        memory.labels[start : start + count], labels = labels[:count], labels[count:]
+        memory.seen[0] += count
 
 
 def latest(memory: Memory, count: int = MAX_EXAMPLES) -> tuple[np.ndarray, np.ndarray]:

@@ -40,7 +40,7 @@ class Network(NamedTuple):
     probability: np.ndarray  # by leaf: that its variable is 1
 
 
-class Model(NamedTuple):
+class PopulationModel(NamedTuple):
     encoding: Encoding
     sample: np.ndarray  # the encoded rules that the model was learned from
     groups: np.ndarray  # ECGA's linkage groups, as genomes
@@ -59,9 +59,9 @@ def make_encoding(layout: Layout, sample_values: bool = True) -> Encoding:
     )
 
 
-def empty_model(encoding: Encoding) -> Model:
+def empty_model(encoding: Encoding) -> PopulationModel:
     nothing = np.zeros((0, len(encoding.markers)), np.uint64)
-    return Model(
+    return PopulationModel(
         encoding,
         nothing,
         nothing,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.data.columns import Column
-from linkagelab.kernels.bits import pack, unpack
+from linkagelab.kernels.bits import cardinality, pack, unpack
 from linkagelab.xcs.settings import REWARD
 
 MAX_CANDIDATES, PRECISION_POWER = 20_000, 20
@@ -29,8 +29,8 @@ def compact(
     trusted = trusted[np.argsort(-rules["fitness"][trusted], kind="stable")[:MAX_CANDIDATES]]
     matched = _accepted(genes[trusted, :-1], codes)
     right = matched & _accepted(genes[trusted, -1:], labels[:, None])
-    hits = _count(right)
-    weight = (hits / _count(matched).clip(1)) ** PRECISION_POWER
+    hits = cardinality(right)
+    weight = (hits / cardinality(matched).clip(1)) ** PRECISION_POWER
     ties = zip(
         (-weight * hits).tolist(),
         (-hits).tolist(),
@@ -41,8 +41,8 @@ def compact(
     uncovered, chosen = pack(np.ones(len(codes), bool)), {}
     while queue:  # gains only fall, so a rule whose gain is unchanged is still the best
         promised, *rest, rule = heapq.heappop(queue)
-        gain = weight[rule] * _count(right[rule] & uncovered)
-        if gain >= -promised and 2 * _count(right[rule] & uncovered) > _count(
+        gain = weight[rule] * cardinality(right[rule] & uncovered)
+        if gain >= -promised and 2 * cardinality(right[rule] & uncovered) > cardinality(
             matched[rule] & uncovered
         ):
             chosen[rule] = unpack(right[rule])
@@ -66,10 +66,6 @@ def _accepted(genes: np.ndarray, codes: np.ndarray) -> np.ndarray:
             which
         ]
     return accepted
-
-
-def _count(bitsets: np.ndarray) -> Any:
-    return np.bitwise_count(bitsets).sum(axis=-1, dtype=int)
 
 
 def rule_table(

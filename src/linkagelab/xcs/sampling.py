@@ -11,7 +11,7 @@ from linkagelab.kernels.bits import ONE, ZERO, lowest_bit, popcount
 from linkagelab.kernels.jit import inline, routine
 from linkagelab.kernels.random import below, random_word, uniform
 from linkagelab.xcs.conditions import Layout, generalise, has_bit, specify
-from linkagelab.xcs.model import MAX_PARENTS, Encoding, Model, Network
+from linkagelab.xcs.model import MAX_PARENTS, Encoding, Network, PopulationModel
 from linkagelab.xcs.variation import adopt_input
 
 _BYTE = np.uint64(255)
@@ -31,7 +31,7 @@ class Sampler(NamedTuple):
     probability: np.ndarray  # by leaf
 
 
-def make_sampler(model: Model, local_sample: int) -> Sampler:
+def make_sampler(model: PopulationModel, local_sample: int) -> Sampler:
     variables = len(model.encoding.position)
     return Sampler(
         encoded=np.zeros((2 + local_sample, len(model.encoding.markers)), np.uint64),

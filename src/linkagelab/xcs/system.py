@@ -5,15 +5,17 @@ from itertools import combinations
 
 import numpy as np
 
+from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.random import kernel_state
 from linkagelab.xcs import boa, ecga
 from linkagelab.xcs.conditions import Layout, genome_of, read_genes, write_genes
-from linkagelab.xcs.learning import Breeder, learn
+from linkagelab.xcs.evolution import Breeder
+from linkagelab.xcs.learning import SystemState, learn_rows
 from linkagelab.xcs.matching import make_sets, predict_payoffs
 from linkagelab.xcs.memory import make_memory
 from linkagelab.xcs.model import (
     MAX_PARENTS,
-    Model,
+    PopulationModel,
     columns_of,
     empty_model,
     encoded_sample,
@@ -49,10 +51,17 @@ class ClassifierSystem:
     def steps(self) -> int:
         return int(self.population.totals[0].steps)
 
-    def learn(self, rows: np.ndarray, labels: np.ndarray) -> None:
+    @property
+    def state(self) -> SystemState:
         breeder = self._breeder._replace(operators=self.operators)
-        state = self.population, self.layout, self._sets, breeder, self.memory
-        learn(*state, self.settings, rows, labels, self.rng)
+        parts = self.population, self.layout, self._sets, breeder, self.settings
+        return SystemState(*parts, self.rng)
+
+    def learn(self, rows: np.ndarray, rewards: np.ndarray) -> np.ndarray:
+        """One step a row, given what each action would earn. Returns the actions tried."""
+        actions = np.empty(len(rows), np.int64)
+        learn_rows(self.state, rows, rewards, actions)
+        return actions
 
     def payoffs(self, rows: np.ndarray, prior: np.ndarray) -> np.ndarray:
         """Each row's expected reward by action; `prior` gives each action's chance of one."""
@@ -64,9 +73,7 @@ class ClassifierSystem:
     def specificity(self) -> float:
         population = self.population
         markers = population.genomes & self._breeder.model.encoding.markers
-        specified = (
-            np.bitwise_count(markers).sum(axis=1, dtype=int) @ population.rules["numerosity"]
-        )
+        specified = cardinality(markers) @ population.rules["numerosity"]
         return float(specified / max(population.totals[0].numerosity, 1) / self.n_attributes)
 
     def genes(self) -> tuple[np.ndarray, np.ndarray]:
@@ -128,7 +135,7 @@ class ClassifierSystem:
             model = model._replace(sample=sample, groups=masks)
             self._breed_by(COPY_GROUPS, model, local_sample)
 
-    def _breed_by(self, recombination: int, model: Model, local_sample: int) -> None:
+    def _breed_by(self, recombination: int, model: PopulationModel, local_sample: int) -> None:
         self._breeder = Breeder(
             recombination,
             self.operators,

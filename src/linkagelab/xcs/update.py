@@ -1,4 +1,4 @@
-"""Reinforcement: the action set's rules learn from the reward."""
+"""Reinforcement: the action set's rules learn from a payoff."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ MAX_EXPERIENCE = 2**30
 
 @inline
 def update(
-    population: Population, sets: Sets, size: int, reward: np.float32, settings: Settings
+    population: Population, sets: Sets, size: int, payoff: np.float32, settings: Settings
 ) -> tuple[int, float]:
     """Update the action set. Returns its numerosity and the mean steps since its last GA."""
     numerosity = stamps = np.int64(0)
@@ -23,7 +23,7 @@ def update(
         rule = population.rules[sets.members[i]]
         numerosity += rule.numerosity
         stamps += rule.numerosity * rule.last_ga
-    _update_estimates(population, sets, size, reward, np.float32(numerosity), settings)
+    _update_estimates(population, sets, size, payoff, np.float32(numerosity), settings)
     _update_fitness(population, sets, size, settings)
     return int(numerosity), float(population.totals[0].steps - stamps / numerosity)
 
@@ -33,7 +33,7 @@ def _update_estimates(
     population: Population,
     sets: Sets,
     size: int,
-    reward: np.float32,
+    payoff: np.float32,
     set_size: np.float32,
     settings: Settings,
 ) -> None:
@@ -42,9 +42,10 @@ def _update_estimates(
         rule = population.rules[sets.members[i]]
         experience = min(rule.experience + 1, MAX_EXPERIENCE)
         rate = max(UNIT / np.float32(experience), settings.learning_rate)
-        surprise = reward - rule.prediction
-        error = max(rule.error + rate * (abs(surprise) - rule.error), FLOOR)
-        rule.prediction = max(rule.prediction + rate * surprise, FLOOR)
+        difference = payoff - rule.prediction
+        error = max(rule.error + rate * (abs(difference) - rule.error), FLOOR)
+        prediction = rule.prediction + rate * difference
+        rule.prediction = prediction if abs(prediction) > FLOOR else FLOOR
         rule.set_size += rate * (set_size - rule.set_size)
         rule.error, rule.experience = error, experience
         sets.accuracy[i] = accuracy(error, settings) * np.float32(rule.numerosity)

@@ -1,0 +1,94 @@
+"""The parameters that all XCS estimators share, and the defaults that follow the table."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from annotated_types import Ge, Interval, MinLen
+
+from linkagelab.data.columns import Column
+from linkagelab.kernels.random import geometric_scale
+from linkagelab.xcs.settings import Settings
+
+Crossover = Literal[
+    "none", "uniform", "one-point", "two-point", "informed", "ecga", "boa", "guided"
+]
+Operator = Literal["covering", "crossover", "mutation"]
+Probability = Annotated[float, Interval(ge=0, le=1)]
+Share = Annotated[float, Interval(gt=0, le=1)]
+Count = Annotated[int, Ge(0)]
+Positive = Annotated[int, Ge(1)]
+
+
+@dataclass(eq=False, repr=False)
+class XCSParameters:
+    population_size: Annotated[int, Interval(ge=1, le=10_000_000)] = 20_000
+    _: KW_ONLY
+    dont_care_rate: Probability | None = None
+    mutation_rate: Probability | None = None
+    mutation: Literal["free", "niche"] = "free"
+    crossover: Crossover = "guided"
+    blocks: Sequence[Annotated[Sequence[Count], MinLen(1)]] | None = None
+    blockwise: Sequence[Operator] = ("covering", "crossover", "mutation")
+    local_sample: Annotated[int, Interval(ge=0, le=10_000)] = 10
+    mcmc_steps: Count = 0
+    model_interval: Positive = 10_000
+    model_experience: Count = 20
+    model_error: Annotated[float, Ge(0)] = 400.0
+    crossover_rate: Probability = 1.0
+    tournament_share: Share = 0.4
+    ga_threshold: Annotated[float, Ge(0)] = 25.0
+    learning_rate: Share = 0.2
+    accuracy_falloff: Share = 1.0
+    accuracy_power: Annotated[int, Interval(ge=0, le=100)] = 5
+    error_threshold: Annotated[float, Interval(gt=0, le=1000)] = 10.0
+    deletion_threshold: Count = 20
+    deletion_fraction: Probability = 0.1
+    subsumption_threshold: Count = 20
+    max_bins: Annotated[int, Interval(ge=2, le=1024)] = 32
+    verbose: bool = False
+    random_state: Any = None
+
+
+def variation_rates(
+    parameters: XCSParameters, columns: Sequence[Column], n_actions: int
+) -> tuple[float, float]:
+    """How often covering specifies an attribute, and how often mutation changes one.
+
+    By default, a full population of covering rules has 64 in an action set, and an
+    offspring has 0.6 mutations. An interval halves a rule's inputs about 0.6 times.
+    """
+    room = max(math.log2(parameters.population_size / n_actions / 64), 1)
+    halvings = sum(0.6 if c.numeric else math.log2(max(c.size, 2)) for c in columns)
+    specify_rate = min(room / halvings, 0.7)
+    mutation_rate = min(0.6 / len(columns), 0.1)
+    return (
+        specify_rate if parameters.dont_care_rate is None else 1 - parameters.dont_care_rate,
+        mutation_rate if parameters.mutation_rate is None else parameters.mutation_rate,
+    )
+
+
+def default_steps(n_rows: int, n_actions: int) -> int:
+    """100 for each row and action, within bounds; but at least 2 for each."""
+    trials = n_rows * n_actions
+    return max(10_000, min(100 * trials, 500_000), 2 * trials)
+
+
+def kernel_settings(parameters: XCSParameters) -> Settings:
+    return Settings(
+        population_size=int(parameters.population_size),
+        learning_rate=np.float32(parameters.learning_rate),
+        accuracy_falloff=np.float32(parameters.accuracy_falloff),
+        error_threshold=np.float32(parameters.error_threshold),
+        accuracy_power=int(parameters.accuracy_power),
+        ga_threshold=float(parameters.ga_threshold),
+        crossover_rate=float(parameters.crossover_rate),
+        deletion_threshold=int(parameters.deletion_threshold),
+        deletion_fraction=np.float32(parameters.deletion_fraction),
+        subsumption_threshold=int(parameters.subsumption_threshold),
+        rank_scale=geometric_scale(parameters.tournament_share),
+        free_mutation=parameters.mutation == "free",
+        mcmc_steps=int(parameters.mcmc_steps),
+    )
