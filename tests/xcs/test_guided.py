@@ -1,8 +1,14 @@
+import subprocess
+import sys
+
 import numpy as np
+import pytest
 
 from linkagelab import XCSClassifier
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
+from linkagelab.xcs.schedule import BLOCK_FINDER
+from linkagelab.xcs.traits import XCSTraits
 
 
 def parity_multiplexer(shuffle_seed):
@@ -47,3 +53,21 @@ def test_without_blocks_it_is_uniform_crossover():
     )
     assert guided.blocks_ == []
     assert guided.rules(compact=False).equals(uniform.rules(compact=False))
+
+
+@pytest.mark.parametrize(
+    ("settings", "searches"),
+    [({}, True), ({"crossover": "boa"}, False), ({"blocks": [[0, 1]]}, False)],
+)
+def test_only_runs_that_search_depend_on_the_search(settings, searches):
+    assert (BLOCK_FINDER.partition(":")[0] in XCSTraits(settings).code) == searches
+
+
+def test_plain_xcs_does_not_import_the_search():
+    program = """
+import sys
+from linkagelab import XCSClassifier
+XCSClassifier(crossover="uniform", steps=10).fit([[0], [1]], [0, 1])
+assert not [name for name in sys.modules if name.startswith("linkagelab.interactions")]
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -82,7 +82,7 @@ def test_payoffs_are_fitness_weighted_predictions():
                 assert row[action] == pytest.approx(mean, rel=1e-4, abs=1e-2)
 
 
-@pytest.mark.parametrize("reward", [0, 1000])
+@pytest.mark.parametrize("reward", [0, 1000, -3.5])
 def test_updates_follow_the_textbook_with_the_error_first(reward):
     system, rows = trained()
     for codes in rows[:30]:

@@ -20,6 +20,12 @@ class XCSTraits(Traits):
             settings.setdefault("blocks", True)
         return settings
 
+    @property
+    def code(self) -> tuple[str, ...]:
+        guided = self.settings.get("crossover", "guided") == "guided"
+        searches = guided and self.settings.get("blocks") is None
+        return ("linkagelab.interactions.groups",) if searches else ()
+
     def seconds(self, work: Workload) -> float:
         step = STEP_SECONDS * max(self._rules / 20_000, 0.3) * max(work.columns / 20, 1)
         step *= 1 + self.number("mcmc_steps", 0) / 50
