@@ -1,12 +1,18 @@
 """Beam search for rules whose rows have residuals of one sign."""
 
 from collections.abc import Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.interactions.features import Rule, as_rule, rule_bits
+from linkagelab.interactions.features import rule_bits
+from linkagelab.interactions.rules import (
+    Rule,
+    as_rule,
+    cells_of,
+    factor_of,
+    negation,
+)
 from linkagelab.interactions.view import View, count_of, spread, sum_of
 from linkagelab.kernels.bits import popcount
 from linkagelab.kernels.counting import first_distinct
@@ -82,8 +88,7 @@ class Beam:
         return places[np.argsort(-weights, kind="stable")]
 
     def _cells(self, places: np.ndarray) -> list[Rule]:
-        features = sorted(self.features[places].tolist())
-        return list(product(*((2 * feature, 2 * feature + 1) for feature in features)))
+        return cells_of(self.features[places].tolist())
 
     def _rule_bits(self, rules: list[Rule]) -> np.ndarray:
         return rule_bits(
@@ -96,15 +101,19 @@ class Beam:
 
     def _extensions(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The context and the new factor that each flat index into the gains stands for."""
-        parents, rest = np.divmod(chosen, 2 * len(self.features))
-        return parents, 2 * self.features[rest >> 1] + (rest & 1)
+        parents, places, negated = self._unravel(chosen)
+        return parents, factor_of(self.features[places], negated)
+
+    def _unravel(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rest, negated = np.divmod(chosen, 2)
+        return *np.divmod(rest, len(self.features)), negated
 
     def _distinct(
         self, contexts: np.ndarray, chosen: np.ndarray, count: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """The first so many chosen extensions that hold on different rows, and their bitsets."""
-        parents, rest = np.divmod(chosen, 2 * len(self.features))
-        bits = contexts[parents] & (self.bits[rest >> 1] ^ (-(rest & 1)).astype(np.uint64)[:, None])
+        parents, places, negated = self._unravel(chosen)
+        bits = contexts[parents] & (self.bits[places] ^ (-negated).astype(np.uint64)[:, None])
         first = first_distinct(bits)[:count]
         return chosen[first], bits[first]
 
@@ -115,7 +124,10 @@ def _proposals(
     """Each rule lists its newest factor last."""
     return [
         Proposal(
-            gains.flat[i], as_rule(rule), splits.flat[i >> 1], as_rule([*rule[:-1], rule[-1] ^ 1])
+            gains.flat[i],
+            as_rule(rule),
+            splits.flat[i // 2],
+            as_rule([*rule[:-1], negation(rule[-1])]),
         )
         for rule, i in zip(rules, chosen.tolist(), strict=True)
     ]

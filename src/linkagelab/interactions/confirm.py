@@ -2,15 +2,25 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln, logsumexp
 
 from linkagelab.data.table import Group
-from linkagelab.interactions.features import Rule, as_rule, without
+from linkagelab.interactions.rules import (
+    Rule,
+    alone,
+    as_rule,
+    cells_of,
+    factor_of,
+    feature_of,
+    is_negated,
+    without,
+)
 from linkagelab.interactions.search import Search
+from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.counting import joint_counts, members
 from linkagelab.stats import logistic
 from linkagelab.stats.evidence import association, interaction
@@ -21,7 +31,7 @@ SMALL_RULE = 3  # conditions
 PENALTY = 0.1
 
 
-class Finding(NamedTuple):
+class Confirmed(NamedTuple):
     """Evidence is minus the logarithm of a corrected p-value."""
 
     group: Group
@@ -43,7 +53,7 @@ class Judge:
         self._rivals: dict[int, np.ndarray] = {}
         self._judged: set[Rule] = set()
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[Confirmed]:
         """The surrogate's rules that pass. One whose parts merely add up is judged as those."""
         surrogate = self.search.surrogate
         pairs = zip(surrogate.rules, surrogate.strengths, strict=True)
@@ -56,12 +66,12 @@ class Judge:
         if len(lower) not in self._rivals:
             own = features.of_attributes(features.attributes(surrogate.factors))
             mains = np.intersect1d(own, features.main_effects).tolist()
-            bits = features.rule_bits([(), *lower, *((2 * c,) for c in mains)])
+            bits = features.rule_bits([(), *lower, *(alone(c) for c in mains)])
             weights = logistic.fit_once(bits, self.search.labels, PENALTY)
             self._rivals[len(lower)] = logistic.probabilities(bits, weights, features.n_rows)
         return self._rivals[len(lower)]
 
-    def _judge(self, rule: Rule, strength: float = 0.0) -> Iterator[Finding]:
+    def _judge(self, rule: Rule, strength: float = 0.0) -> Iterator[Confirmed]:
         if rule in self._judged and not strength:
             return
         self._judged.add(rule)
@@ -73,14 +83,14 @@ class Judge:
             for part in parts:
                 yield from self._judge(part)
             return
-        splits = [self._counts(self._cells(without(rule, f), [f >> 1])) for f in rule]
-        rarest = np.bitwise_count(self.class_bits).sum(1).min() / self.features.n_rows
+        splits = [self._counts(self._cells(without(rule, f), [feature_of(f)])) for f in rule]
+        rarest = cardinality(self.class_bits).min() / self.features.n_rows
         if splits[0].sum(1).min() * rarest < LEAST_EXPECTED:
             strength = 0.0
         correction = math.log(2) + self._log_family(rule)
         evidence = self._corrected(max(strength, *map(association, splits)), correction)
         if evidence > self.threshold:
-            yield Finding(group, evidence, link if len(group) > 1 else math.inf, correction, rule)
+            yield Confirmed(group, evidence, link if len(group) > 1 else math.inf, correction, rule)
 
     def _corrected(self, evidence: float, correction: float) -> float:
         """A part of an exact surrogate needs no correction, but is no surer than the whole."""
@@ -96,7 +106,7 @@ class Judge:
             None if len(self._conditions(rule)) == 1 or self._is_class(rule) else self.rival(order)
         )
         links = [
-            (self._link(without(rule, *pair), [f >> 1 for f in pair], rival), pair)
+            (self._link(without(rule, *pair), [feature_of(f) for f in pair], rival), pair)
             for pair in combinations(rule, 2)
         ]
         part_of: dict[int, Rule] = {factor: (factor,) for factor in rule}
@@ -109,10 +119,10 @@ class Judge:
             return weakest, sorted(set(part_of.values()))
         for factor in rule:
             context = without(rule, factor)
-            splits = [(self._link(context, h, rival), h) for h in self._halves(factor >> 1)]
+            splits = [(self._link(context, h, rival), h) for h in self._halves(feature_of(factor))]
             link, halves = min(splits, default=(math.inf, []))
             if link <= self.threshold:
-                return link, [as_rule((*context, 2 * half)) for half in halves]
+                return link, [as_rule((*context, factor_of(half))) for half in halves]
             weakest = min(weakest, link)
         return weakest, []
 
@@ -140,21 +150,21 @@ class Judge:
         """
         rules, conditions = [rule], self._conditions(rule)
         if len(self.class_bits) == 2 and len(conditions) <= SMALL_RULE:
-            rules += product(*((2 * c, 2 * c + 1) for c in conditions))
+            rules += cells_of(conditions)
         bits = self.features.rule_bits(rules)
         sides = np.concatenate([bits, bits ^ self.features.all_rows])
         return bool((sides[:, None] == self.class_bits).all(2).any())
 
     def _conditions(self, rule: Rule) -> list[int]:
-        return sorted({member for f in rule for member in self.features.members(f >> 1)})
+        return sorted({member for f in rule for member in self.features.members(feature_of(f))})
 
     def _cells(self, context: Rule, features: list[int]) -> np.ndarray:
         """Within a context, the rows for each combination of the features' truth values."""
         cells = self.features.all_rows[None]
         for factor, bits in zip(
-            context, self.features.bits([f >> 1 for f in context]), strict=True
+            context, self.features.bits([feature_of(f) for f in context]), strict=True
         ):
-            cells = cells & (~bits if factor & 1 else bits)
+            cells = cells & (~bits if is_negated(factor) else bits)
         for bits in self.features.bits(features):
             cells = np.concatenate([cells & ~bits, cells & bits])
         return cells
@@ -168,8 +178,8 @@ class Judge:
         A context of m factors has weight 1 / ((m + 1)(m + 2)) and a feature of order k has
         1 / (k (k + 1)). Both series sum to one.
         """
-        orders = [len(self.features.members(factor >> 1)) for factor in rule]
-        m, log_counts = len(rule) - 1, self.search.selector.log_counts
+        orders = [len(self.features.members(feature_of(factor))) for factor in rule]
+        m, log_counts = len(rule) - 1, self.search.features.log_counts
         shapes = m * math.log(2) - math.lgamma(m + 1) + math.log((m + 1) * (m + 2) / RULES_SHARE)
         return shapes + sum(log_counts[k] + math.log(k * (k + 1)) for k in orders)
 
@@ -183,9 +193,9 @@ def _exact_evidence(search: Search) -> float:
     features, rules = search.features, search.surrogate.rules
     if not search.surrogate.exact:
         return -math.inf
-    order = max(len(features.members(factor >> 1)) for factor in search.surrogate.factors)
+    order = max(len(features.members(feature_of(factor))) for factor in search.surrogate.factors)
     length, counts = max(map(len, rules)), np.bincount(search.labels)
-    factors = math.log(2) + logsumexp(search.selector.log_counts[1 : order + 1])
+    factors = math.log(2) + logsumexp(search.features.log_counts[1 : order + 1])
     choices = logsumexp([m * factors - math.lgamma(m + 1) for m in range(1, length + 1)])
     fitted = len(rules) * choices - math.lgamma(len(rules) + 1)
     fitted += (len(rules) + 1) * math.log(len(counts))
@@ -193,8 +203,8 @@ def _exact_evidence(search: Search) -> float:
     return float(gammaln(counts.sum() + 1) - gammaln(counts + 1).sum() - fitted - shape)
 
 
-def strongest_by_group(findings: Iterable[Finding]) -> list[Finding]:
-    best: dict[Group, Finding] = {}
+def strongest_by_group(findings: Iterable[Confirmed]) -> list[Confirmed]:
+    best: dict[Group, Confirmed] = {}
     for finding in sorted(findings, key=lambda f: (-round(f.evidence, 6), f.group)):
         best.setdefault(finding.group, finding)
     return list(best.values())

@@ -3,11 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import product
 
 import numpy as np
 
-from linkagelab.interactions.features import Features, Rule, Vocabulary, without
+from linkagelab.interactions.features import Features, Vocabulary
+from linkagelab.interactions.rules import (
+    Rule,
+    alone,
+    cells_of,
+    factor_of,
+    feature_of,
+    without,
+)
 from linkagelab.interactions.scan import MAX_ORDER, OVERHEAD_WORDS, Mapper, contrast_counts, scan
 from linkagelab.interactions.selection import Surrogate
 from linkagelab.interactions.view import View
@@ -74,19 +81,19 @@ class Scanner:
     def probe(self, surrogate: Surrogate, conditions: np.ndarray) -> list[Rule]:
         """Scan for what switches a known feature's effect on or off, within a known context."""
         features = self.features
-        settled = [factor for factor in surrogate.factors if factor >> 1 in self.contrasts]
+        settled = [factor for factor in surrogate.factors if feature_of(factor) in self.contrasts]
         found: list[Rule] = []
         done = fruitless = 0
         for context, feature in self._probes(surrogate):
             if (context, feature) in self._probed:
                 continue
             self._probed.add((context, feature))
-            inside, holds = features.flags(features.rule_bits([context, (2 * feature,)]))
+            inside, holds = features.flags(features.rule_bits([context, alone(feature)]))
             if len(rows := self.rows[inside[self.rows]]) < 32:
                 continue
             targets = self._targets(surrogate)[:2]
             targets = (targets - targets[:, rows].mean(1)[:, None]) * (holds - holds[rows].mean())
-            fixed = features.attributes([*context, 2 * feature, *settled])
+            fixed = features.attributes([*context, factor_of(feature), *settled])
             free = np.setdiff1d(conditions, features.of_attributes(fixed))
             order = self._affordable(free, len(rows), len(targets), 1 / 16)
             order = max(order, min(len(features.members(feature)), self.exhaustive_order))
@@ -99,7 +106,7 @@ class Scanner:
 
     def _probes(self, surrogate: Surrogate) -> Iterator[tuple[Rule, int]]:
         """Contexts and features, the contrasts first."""
-        known = [(without(rule, f), f >> 1) for rule in surrogate.rules for f in rule]
+        known = [(without(rule, f), feature_of(f)) for rule in surrogate.rules for f in rule]
         yield from (probe for probe in known if len(self.features.members(probe[1])) > 1)
         yield from (((), feature) for feature in self.contrasts)
         yield from known
@@ -139,10 +146,10 @@ class Scanner:
         self.contrasts = [self.features.contrast(atom) for atom in atoms if len(atom) > 1]
         found: list[Rule] = []
         for _, members in hits:
-            rule = (2 * self.features.contrast(members),)
+            rule = alone(self.features.contrast(members))
             (found if members in atoms else self.composites).append(rule)
             if len(members) == 2:
-                found += product(*((2 * m, 2 * m + 1) for m in sorted(members)))
+                found += cells_of(members)
         return found
 
     def _affordable(self, conditions: np.ndarray, rows: int, targets: int, share: float) -> int:

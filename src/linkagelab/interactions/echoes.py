@@ -6,8 +6,11 @@ from itertools import product
 import numpy as np
 
 from linkagelab.data.table import Group
-from linkagelab.interactions.confirm import Finding, Judge, strongest_by_group
-from linkagelab.interactions.features import Rule
+from linkagelab.interactions.confirm import Confirmed, Judge, strongest_by_group
+from linkagelab.interactions.rules import (
+    Rule,
+    factor_of,
+)
 from linkagelab.interactions.search import Search
 from linkagelab.interactions.stepwise import MAX_RULES, Stepwise
 from linkagelab.stats.evidence import surprise
@@ -17,7 +20,7 @@ CHANCE = 3.0  # standard errors of a correlation
 MAX_TERMS = MAX_RULES // 2
 
 
-def without_echoes(judge: Judge, confirmed: list[Finding]) -> list[Finding]:
+def without_echoes(judge: Judge, confirmed: list[Confirmed]) -> list[Confirmed]:
     """Keep the maximal groups that the others cannot replace, trying the weakest first."""
     search = judge.search
     if search.surrogate.exact:
@@ -34,7 +37,7 @@ def without_echoes(judge: Judge, confirmed: list[Finding]) -> list[Finding]:
     return [finding for finding in confirmed if finding.group in terms]
 
 
-def _terms(search: Search, group: Group, confirmed: list[Finding]) -> list[Rule]:
+def _terms(search: Search, group: Group, confirmed: list[Confirmed]) -> list[Rule]:
     """What a group can explain: its rules and, if it is small, its table."""
     rules = [finding.rule for finding in confirmed if finding.group == group and finding.rule]
     return rules + (_table(search, group) if len(group) <= 2 else [])
@@ -42,13 +45,13 @@ def _terms(search: Search, group: Group, confirmed: list[Finding]) -> list[Rule]
 
 def _table(search: Search, group: Group) -> list[Rule]:
     features = search.features
-    usable = features.main_effects if len(group) == 1 else search.scanner.vocabulary.basis
-    axes = [(2 * np.intersect1d(features.of_attributes([j]), usable)).tolist() for j in group]
+    usable = features.main_effects if len(group) == 1 else search.vocabulary.basis
+    axes = [factor_of(np.intersect1d(features.of_attributes([j]), usable)).tolist() for j in group]
     margins = [(factor,) for axis in axes for factor in axis]
     return list(dict.fromkeys([*margins, *product(*axes)]))[:MAX_TERMS]
 
 
-def _is_echo(judge: Judge, finding: Finding, rivals: list[Rule]) -> bool:
+def _is_echo(judge: Judge, finding: Confirmed, rivals: list[Rule]) -> bool:
     """Whether the rivals take most of its effect, and what is left is not significant."""
     search, features = judge.search, judge.features
     own = features.rule_bits([finding.rule] if finding.rule else _table(search, finding.group))
@@ -57,9 +60,9 @@ def _is_echo(judge: Judge, finding: Finding, rivals: list[Rule]) -> bool:
     if likeness.max() < CHANCE / math.sqrt(features.n_rows):
         return False
     closest = others[np.argsort(-likeness, kind="stable")[:MAX_TERMS]]
-    (alone, _), (left, added) = (_gain(search, given, own) for given in (others[:0], closest))
+    (whole, _), (left, added) = (_gain(search, given, own) for given in (others[:0], closest))
     evidence = surprise(left, added * search.classes.freedom) - finding.correction
-    return bool(left < OWN_SHARE * alone and evidence <= judge.threshold)
+    return bool(left < OWN_SHARE * whole and evidence <= judge.threshold)
 
 
 def _gain(search: Search, given: np.ndarray, own: np.ndarray) -> tuple[float, int]:

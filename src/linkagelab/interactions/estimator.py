@@ -22,7 +22,7 @@ from linkagelab.interactions import storage
 from linkagelab.interactions.group_tables import group_tables, rule_text
 from linkagelab.interactions.groups import ALPHA, find_linkage
 from linkagelab.interactions.predictor import Predictor
-from linkagelab.interactions.storage import Model, Reported
+from linkagelab.interactions.storage import Learned, Reported
 from linkagelab.kernels.random import RandomState, generator
 
 MAX_BINS, WIDE_BINS = 128, 32
@@ -110,9 +110,9 @@ class LinkageClassifier(TableClassifier):
             )
             for finding, table in zip(linkage.findings, tables, strict=True)
         ]
-        scanner = linkage.search.scanner
-        reach = scanner.exhaustive_order, scanner.sampled_order, len(scanner.rows), len(labels)
-        return self._adopt(Model(reported, linkage.blocks, predictor, *reach))
+        search = linkage.search
+        reach = search.exhaustive_order, search.sampled_order, len(search.rows), len(labels)
+        return self._adopt(Learned(reported, linkage.blocks, predictor, *reach))
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each row's probability of each class, in the order of `classes_`."""
@@ -202,7 +202,7 @@ class LinkageClassifier(TableClassifier):
             self.feature_names_in_ = np.array(saved.encoder.names, object)
         return self._adopt(saved.model)
 
-    def _adopt(self, model: Model) -> Self:
+    def _adopt(self, model: Learned) -> Self:
         self._model = model
         self.groups_ = self._named(group.attributes for group in model.groups)
         self.blocks_ = self._named(model.blocks)

@@ -11,13 +11,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkagelab.kernels.bits import pack, unpack
+from linkagelab.interactions.rules import (
+    Rule,
+    as_matrix,
+    as_rule,
+    factor_of,
+    feature_of,
+    is_negated,
+    without,
+)
+from linkagelab.interactions.scan import contrast_counts
+from linkagelab.kernels.bits import cardinality, pack, unpack
 from linkagelab.kernels.counting import joint_counts, padded_words
 from linkagelab.kernels.jit import kernel
 
-Rule = tuple[int, ...]  # sorted factors; a factor is 2 * feature, plus 1 if negated
-
-# The same, spelled out so that it means something without a `Features`:
+# A rule spelled out, so that it means something without a `Features`:
 Condition = tuple[int, int, int]  # attribute, lowest code, highest code
 Factor = tuple[bool, tuple[Condition, ...]]  # whether negated, and the feature's conditions
 Spelled = tuple[Factor, ...]
@@ -105,23 +113,32 @@ class Features:
         return (feature,) if feature < first else self.contrasts[feature - first]
 
     def attributes(self, rule: Iterable[int]) -> tuple[int, ...]:
-        members = [member for factor in rule for member in self.members(factor >> 1)]
+        members = [member for factor in rule for member in self.members(feature_of(factor))]
         return tuple(sorted(set(self.conditions[members, 0].tolist())))
 
     def simplest(self, rule: Rule) -> Rule:
         """The same rule, with no contrast repeating what another factor has settled."""
-        for factor in rule if rule and rule[-1] >> 1 >= len(self.conditions) else ():
-            whole = set(self.members(factor >> 1))
+        for factor in rule if rule and feature_of(rule[-1]) >= len(self.conditions) else ():
+            whole = set(self.members(feature_of(factor)))
             for other in rule:
-                if (part := set(self.members(other >> 1))) < whole:
-                    rest = 2 * self.contrast(whole - part) + ((factor ^ other ^ 1) & 1)
+                if (part := set(self.members(feature_of(other)))) < whole:
+                    rest = factor_of(
+                        self.contrast(whole - part), is_negated(factor) == is_negated(other)
+                    )
                     return self.simplest(as_rule((*without(rule, factor), rest)))
         return rule
 
     def spell(self, rule: Rule) -> Spelled:
-        conditions = (self.conditions[list(self.members(factor >> 1))].tolist() for factor in rule)
+        conditions = (
+            self.conditions[list(self.members(feature_of(factor)))].tolist() for factor in rule
+        )
         pairs = zip(rule, conditions, strict=True)
-        return tuple((bool(factor & 1), tuple(map(tuple, some))) for factor, some in pairs)
+        return tuple((bool(is_negated(factor)), tuple(map(tuple, some))) for factor, some in pairs)
+
+    @cached_property
+    def log_counts(self) -> np.ndarray:
+        """For each order, the logarithm of the number of features."""
+        return np.log(contrast_counts(self.conditions[:, 0]).clip(1))
 
     @cached_property
     def main_effects(self) -> np.ndarray:
@@ -156,7 +173,7 @@ class Features:
 
     def correlations(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """Between two lists of bitsets."""
-        a, b = (np.bitwise_count(bits).sum(1) / self.n_rows for bits in (left, right))
+        a, b = (cardinality(bits) / self.n_rows for bits in (left, right))
         covariance = joint_counts(left, right, 1)[0] / self.n_rows - np.outer(a, b)
         return covariance / np.sqrt(np.outer(a * (1 - a), b * (1 - b)) + 1e-300)
 
@@ -175,8 +192,8 @@ def rule_bits(
     """The rows on which each rule holds, given a way to get features' bitsets."""
     factors, places = np.unique(as_matrix(rules), return_inverse=True)
     bits = np.zeros((len(factors), len(all_rows)), np.uint64)
-    bits[factors >= 0] = bits_of((factors[factors >= 0] >> 1).tolist())
-    bits[factors & 1 == 1] ^= all_rows  # the padding, -1, negates an empty set
+    bits[factors >= 0] = bits_of((feature_of(factors[factors >= 0])).tolist())
+    bits[is_negated(factors) == 1] ^= all_rows  # the padding, -1, negates an empty set
     return _conjoin(bits, places)
 
 
@@ -187,25 +204,12 @@ def spelled_bits(rules: Sequence[Spelled], codes: np.ndarray) -> np.ndarray:
     features = Features(np.array(conditions, np.int64).reshape(-1, 3), codes)
     return features.rule_bits(
         [
-            tuple(2 * features.contrast(number[c] for c in some) + sign for sign, some in rule)
+            tuple(
+                factor_of(features.contrast(number[c] for c in some), sign) for sign, some in rule
+            )
             for rule in rules
         ]
     )
-
-
-def as_matrix(rules: Sequence[Rule]) -> np.ndarray:
-    """One rule a row, padded with -1."""
-    width = max([1, *map(len, rules)])
-    padded = [rule + (-1,) * (width - len(rule)) for rule in rules]
-    return np.array(padded, np.int64).reshape(-1, width)
-
-
-def as_rule(factors: Iterable[int]) -> Rule:
-    return tuple(sorted(set(factors)))
-
-
-def without(rule: Rule, *factors: int) -> Rule:
-    return tuple(factor for factor in rule if factor not in factors)
 
 
 @kernel

@@ -18,7 +18,7 @@ MAX_CELLS = 1_024
 PLAIN_ATTRIBUTES = 5  # a larger group shows each block by its contrast
 
 
-class Axis(NamedTuple):
+class TableAxis(NamedTuple):
     name: str
     labels: list[str]
     levels: list[Factor]
@@ -34,7 +34,7 @@ class GroupTable:
     levels: list[list[Factor]]  # of each axis
 
     @classmethod
-    def count(cls, axes: list[Axis], labels: np.ndarray) -> Self:
+    def count(cls, axes: list[TableAxis], labels: np.ndarray) -> Self:
         cells = np.zeros(len(labels), np.int64)
         for axis in axes:
             if cells.max() > 2**40:
@@ -70,15 +70,15 @@ def _axes(
     features: list[tuple[Condition, ...]],
     columns: tuple[Column, ...],
     codes: np.ndarray,
-) -> list[Axis]:
+) -> list[TableAxis]:
     reads = Counter(j for feature in features for j, _, _ in feature)
-    axes: dict[int, Axis | None] = {}
+    axes: dict[int, TableAxis | None] = {}
     for feature in features if len(group) > PLAIN_ATTRIBUTES else []:
         if len(feature) > 1 and all(reads[j] == 1 for j, _, _ in feature):
             held = [(low <= codes[:, j]) & (codes[:, j] <= high) for j, low, high in feature]
             odd = np.sum(held, axis=0) % 2
             levels = [(True, feature), (False, feature)]
-            axis = Axis(factor_text((False, feature), columns), ["no", "yes"], levels, odd)
+            axis = TableAxis(factor_text((False, feature), columns), ["no", "yes"], levels, odd)
             axes.update({j: axis if j == feature[0][0] else None for j, _, _ in feature})
     for j in set(group) - set(axes):
         ends = (
@@ -89,20 +89,20 @@ def _axes(
     return [shown for j in group if (shown := axes[j]) is not None]
 
 
-def _axis(j: int, column: Column, codes: np.ndarray, cuts: list[int]) -> Axis:
+def _axis(j: int, column: Column, codes: np.ndarray, cuts: list[int]) -> TableAxis:
     ranges, of_row = partition(codes, column.size, column.numeric, MAX_VALUES, cuts)
     labels = [column.label(low, high) for low, high in ranges]
     labels += ["(other)"] * bool(of_row.max() == len(ranges))
-    return Axis(column.title, labels, [(False, ((j, *ends),)) for ends in ranges], of_row)
+    return TableAxis(column.title, labels, [(False, ((j, *ends),)) for ends in ranges], of_row)
 
 
 def _recut(
     group: Group,
-    axes: list[Axis],
+    axes: list[TableAxis],
     columns: tuple[Column, ...],
     codes: np.ndarray,
     labels: np.ndarray,
-) -> list[Axis]:
+) -> list[TableAxis]:
     """Cut each numeric axis where it best suits the others, twice over."""
     axes = list(axes)
     for place, j in 2 * list(enumerate(group)):

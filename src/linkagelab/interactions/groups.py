@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from linkagelab.data.table import Group
-from linkagelab.interactions.confirm import Finding, Judge, strongest_by_group
+from linkagelab.interactions.confirm import Confirmed, Judge, strongest_by_group
 from linkagelab.interactions.echoes import without_echoes
 from linkagelab.interactions.features import Features, Vocabulary
 from linkagelab.interactions.scan import Mapper
-from linkagelab.interactions.search import Search
+from linkagelab.interactions.search import Search, search_rules
 from linkagelab.interactions.whole_tables import table_findings
+from linkagelab.kernels.bits import cardinality
 
 ALPHA = 0.01
 WORK_PER_CELL = 2e4  # words counted for each cell of the table, within the next two bounds
@@ -22,10 +23,10 @@ STAND_IN = 0.7  # the correlation from which two attributes count as one finding
 
 @dataclass(frozen=True)
 class Linkage:
-    findings: list[Finding]  # one a maximal group, the strongest first
+    findings: list[Confirmed]  # one a maximal group, the strongest first
     blocks: list[Group]  # a partition of the groups' attributes
     stand_ins: dict[int, set[int]]  # for each of those, the attributes that could replace it
-    confirmed: list[Finding]  # all that passed, within the maximal groups
+    confirmed: list[Confirmed]  # all that passed, within the maximal groups
     search: Search
 
     @property
@@ -61,10 +62,9 @@ def find_linkage(
     features = Features(vocabulary.conditions, codes)
     labels = np.unique(labels, return_inverse=True)[1]
     budget = effort * min(max(WORK_PER_CELL * codes.size, LEAST_WORK), MOST_WORK)
-    search = Search(features, vocabulary, labels, budget, rng, run)
+    search = search_rules(features, vocabulary, labels, budget, rng, run, report)
     if not len(vocabulary.conditions) or not labels.any():
         return Linkage([], [], {}, [], search)
-    search.run(report)
     report("testing")
     judge = Judge(search, alpha)
     confirmed = [*judge.findings(), *table_findings(judge, codes, sizes, numeric)]
@@ -88,20 +88,20 @@ def _stand_ins(
         closest = np.maximum.reduceat(
             np.abs(features.correlations(own, features.condition_bits)), starts, axis=1
         )
-        shares = np.bitwise_count(own).sum(1) / features.n_rows
+        shares = cardinality(own) / features.n_rows
         likeness = np.average(closest, axis=0, weights=shares * (1 - shares))
         stand_ins[j] = set(others[likeness >= STAND_IN].tolist()) - {j}
     return stand_ins
 
 
-def _maximal(findings: list[Finding], stand_ins: dict[int, set[int]]) -> list[Finding]:
+def _maximal(findings: list[Confirmed], stand_ins: dict[int, set[int]]) -> list[Confirmed]:
     """Drop each group that lies within another, stand-ins counting as the same attribute."""
     reach = {f.group: set(f.group).union(*(stand_ins[j] for j in f.group)) for f in findings}
 
-    def repeats(finding: Finding) -> bool:
+    def repeats(finding: Confirmed) -> bool:
         return any(stand_ins[j].intersection(finding.group) for j in finding.group)
 
-    kept: list[Finding] = []
+    kept: list[Confirmed] = []
     for finding in sorted(findings, key=repeats):
         if not any(reach[other.group].issuperset(finding.group) for other in kept):
             kept = [other for other in kept if not reach[finding.group].issuperset(other.group)]
@@ -109,7 +109,7 @@ def _maximal(findings: list[Finding], stand_ins: dict[int, set[int]]) -> list[Fi
     return [finding for finding in findings if finding in kept]
 
 
-def _blocks(features: Features, confirmed: list[Finding], groups: list[set[int]]) -> list[Group]:
+def _blocks(features: Features, confirmed: list[Confirmed], groups: list[set[int]]) -> list[Group]:
     """Attributes share a block if rules read them only together, or in one group alone."""
     read_by = defaultdict(set)
     for finding in confirmed:

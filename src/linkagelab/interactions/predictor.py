@@ -8,10 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from linkagelab.interactions.features import Spelled, spelled_bits, without
+from linkagelab.interactions.features import Spelled, spelled_bits
 from linkagelab.interactions.group_tables import GroupTable
 from linkagelab.interactions.groups import Linkage
-from linkagelab.interactions.search import Search
+from linkagelab.interactions.rules import (
+    alone,
+    without,
+)
+from linkagelab.interactions.search import Search, weaker_rules
 from linkagelab.interactions.whole_tables import SMALL_TABLE
 from linkagelab.kernels.counting import first_distinct, joint_counts
 from linkagelab.stats import logistic
@@ -65,7 +69,7 @@ def _details(search: Search, tables: list[GroupTable]) -> Iterator[Spelled]:
     """What completes the surrogate: its rules' parts, weaker rules, and small groups' cells."""
     rules = [without(rule, factor) for rule in search.surrogate.rules for factor in rule]
     rules += [(factor,) for rule in search.surrogate.rules for factor in rule]
-    yield from map(search.features.spell, rules + search.loosen(LOOSE_COST))
+    yield from map(search.features.spell, rules + weaker_rules(search, LOOSE_COST))
     for table in tables:
         if (
             math.prod(map(len, table.levels)) <= len(search.labels) / 4
@@ -87,7 +91,7 @@ def _main_effects(search: Search) -> list[Spelled]:
         needed = np.log(5 * len(chosen) / np.arange(1, room + 1))
         passed = np.flatnonzero(surprise(pearson[order], search.classes.freedom) > needed)
         chosen = np.sort(chosen[order[: passed.max(initial=-1) + 1]])
-    return [features.spell((2 * condition,)) for condition in chosen.tolist()]
+    return [features.spell(alone(condition)) for condition in chosen.tolist()]
 
 
 def _fit(

@@ -1,27 +1,71 @@
 """The interaction search: scans and beams propose rules, and least squares chooses among them."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.interactions.beam import HUBS, Beam, Proposal
 from linkagelab.interactions.contrasts import WIDE, Scanner
-from linkagelab.interactions.features import Features, Rule, Vocabulary, as_rule, without
-from linkagelab.interactions.scan import OVERHEAD_WORDS, Mapper
+from linkagelab.interactions.features import Features, Vocabulary
+from linkagelab.interactions.proposals import propose
+from linkagelab.interactions.rules import (
+    Rule,
+    alone,
+    feature_of,
+)
+from linkagelab.interactions.scan import Mapper
 from linkagelab.interactions.selection import Selector, Surrogate
-from linkagelab.interactions.view import View
-from linkagelab.kernels.counting import padded_words
+from linkagelab.interactions.stepwise import Classes
 
 PASSES = 3
 ROUNDS = 25
 RETRIALS = 6
-MAX_WIDTH = 256
-MAX_TARGETS = 24
 
 
-class Search:
-    """After `run`, `surrogate` holds the result."""
+class Search(NamedTuple):
+    """The rules that were chosen, and how far the scans reached."""
 
+    features: Features
+    vocabulary: Vocabulary
+    labels: np.ndarray
+    classes: Classes
+    surrogate: Surrogate
+    rows: np.ndarray  # those that the scans saw
+    budget: float
+    exhaustive_order: int
+    sampled_order: int
+
+
+def search_rules(
+    features: Features,
+    vocabulary: Vocabulary,
+    labels: np.ndarray,
+    budget: float,
+    rng: np.random.Generator,
+    run: Mapper,
+    report: Callable[[str], object],
+) -> Search:
+    """`run` maps the scans' tasks, and `report` hears of each stage as it starts."""
+    searcher = _Searcher(features, vocabulary, labels, budget, rng, run)
+    learnable = len(vocabulary.conditions) and labels.any()
+    best = searcher.run(report) if learnable else searcher.selector.empty()
+    scanner = searcher.scanner
+    reach = scanner.rows, budget, scanner.exhaustive_order, scanner.sampled_order
+    return Search(features, vocabulary, labels, searcher.classes, best, *reach)
+
+
+def weaker_rules(search: Search, share: float) -> list[Rule]:
+    """Further rules on the surrogate's attributes, which gain this share of their price."""
+    best, selector = search.surrogate, Selector(search.features, search.labels)
+    for afresh in (True, False):
+        near = propose(search.features, search.rows, search.budget, best, best.rules, [], afresh)
+        rules = [proposal.rule for proposal in near]
+        best = selector.select(best.rules, rules, share=share * search.surrogate.noise)
+    return best.rules
+
+
+class _Searcher:
     def __init__(
         self,
         features: Features,
@@ -31,19 +75,18 @@ class Search:
         rng: np.random.Generator,
         run: Mapper,
     ) -> None:
-        self.features, self.labels, self.budget = features, labels, budget
+        self.features = features
         self.selector = Selector(features, labels)
         self.scanner = Scanner(features, vocabulary, budget, rng, run)
         self.classes = self.selector.classes
-        self.surrogate = self.selector.empty()
+        self._propose = partial(propose, features, self.scanner.rows, budget)
         self._coarse = vocabulary.coarse
         self._active = self._strongest(vocabulary.coarse)
 
-    def run(self, report: Callable[[str], object]) -> None:
-        """`report` hears of each stage as it starts."""
+    def run(self, report: Callable[[str], object]) -> Surrogate:
         scanner = self.scanner
-        scanner.note_main_effects(self.surrogate, self._active)
-        best = self.selector.select([], [(2 * c,) for c in self._active.tolist()])
+        scanner.note_main_effects(self.selector.empty(), self._active)
+        best = self.selector.select([], [alone(c) for c in self._active.tolist()])
         found = scanner.scan_all(best, report) + scanner.probe(best, self._scanned(best))
         report("growing rules")
         best = self._grow(best, found)
@@ -58,21 +101,12 @@ class Search:
                 best = self._grow(best, found)
             if set(best.rules) == set(before.rules):
                 break
-        self.surrogate = self._reconsider(best)
-
-    def loosen(self, share: float) -> list[Rule]:
-        """Further rules on the surrogate's attributes, which gain this share of their price."""
-        best = self.surrogate
-        for afresh in (True, False):
-            proposals = self._propose(best, best.rules, [], afresh)
-            rules = [p.rule for p in proposals]
-            best = self.selector.select(best.rules, rules, share=share * self.surrogate.noise)
-        return best.rules
+        return self._reconsider(best)
 
     def _grow(self, best: Surrogate, found: list[Rule]) -> Surrogate:
         """Try the rules' neighbours while that helps, and start afresh whenever it does not."""
         contrasts = self.scanner.contrasts
-        found = found + [(2 * contrast,) for contrast in contrasts]
+        found = found + [alone(contrast) for contrast in contrasts]
         completed: set[Rule] = set()
         seen = {frozenset(best.rules)}
         afresh = True
@@ -101,7 +135,7 @@ class Search:
                 break
             tried.update(banned)
             trial = self.selector.select([r for r in best.rules if r != banned[0]], banned=banned)
-            used = [factor >> 1 for factor in best.factors]
+            used = [feature_of(factor) for factor in best.factors]
             for _ in range(2):
                 proposals = self._propose(trial, banned + trial.rules[::-1][:4], used, False)
                 trial = self.selector.select(trial.rules, (), proposals, banned=banned)
@@ -111,41 +145,6 @@ class Search:
             else:
                 failures += 1
         return best
-
-    def _propose(
-        self, surrogate: Surrogate, seeds: list[Rule], others: list[int], afresh: bool
-    ) -> list[Proposal]:
-        """The seeds' neighbours, with a factor added, replaced or negated; and beams, if afresh.
-
-        New factors are conditions on the surrogate's attributes, or the `others`.
-        """
-        features, rows = self.features, self.scanner.rows
-        own = features.of_attributes(features.attributes(surrogate.factors))
-        if afresh:  # thresholds are refined afterwards
-            own = np.intersect1d(own, features.main_effects)
-        usable = sorted({*own.tolist(), *others})
-        pool = list(dict.fromkeys(usable + [factor >> 1 for rule in seeds for factor in rule]))
-        if not usable or surrogate.exact:
-            return []
-        handicaps = np.array([len(features.members(feature)) - 1.0 for feature in pool])
-        handicaps[len(usable) :] = np.inf
-        worst = np.argsort(-(surrogate.residuals**2).sum(0), kind="stable")[:MAX_TARGETS]
-        level_work = len(worst) * len(pool) * (padded_words(len(rows)) + OVERHEAD_WORDS)
-        width = int(np.clip(self.budget / 64 / level_work, 4, MAX_WIDTH / len(worst)))
-        contexts = _neighbours(seeds)[: 32 * width]
-        bits, proposals = features.bits(pool), []
-        for target in worst:
-            beam = Beam(View.of(surrogate.residuals[:, target], rows), pool, bits, handicaps)
-            if afresh:
-                proposals += beam.grow(width, max(32 // len(worst), 2))
-            if afresh and target == worst[0] and len(pool) * level_work <= self.budget / 4:
-                proposals += beam.complete(beam.hub_cells(), 2**HUBS)
-            if contexts:
-                proposals += beam.complete(contexts, max(128 // len(worst), 8))
-        return [
-            Proposal(gain, features.simplest(rule), split, features.simplest(sibling))
-            for gain, rule, split, sibling in proposals
-        ]
 
     def _strongest(self, conditions: np.ndarray) -> np.ndarray:
         """Of a wide table's conditions, those with the strongest main effects."""
@@ -159,15 +158,3 @@ class Search:
         """The conditions that later scans combine."""
         own = self.features.of_attributes(self.features.attributes(surrogate.factors))
         return np.union1d(self._active, np.intersect1d(own, self._coarse))
-
-
-def _neighbours(rules: list[Rule]) -> list[Rule]:
-    """Contexts one factor short of the rules' neighbours, the nearest first."""
-    shorter = [without(rule, factor) for rule in rules for factor in rule]
-    flipped = [
-        as_rule((*without(rule, negated, dropped), negated ^ 1))
-        for rule in rules
-        for negated in rule
-        for dropped in without(rule, negated)
-    ]
-    return list(dict.fromkeys([*rules, *shorter, *flipped]))

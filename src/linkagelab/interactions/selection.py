@@ -8,8 +8,16 @@ import numpy as np
 from scipy.special import gammaln
 
 from linkagelab.interactions.beam import Proposal
-from linkagelab.interactions.features import Features, Rule, as_matrix, as_rule, without
-from linkagelab.interactions.scan import contrast_counts
+from linkagelab.interactions.features import Features
+from linkagelab.interactions.rules import (
+    Rule,
+    alone,
+    as_matrix,
+    as_rule,
+    feature_of,
+    negation,
+    without,
+)
 from linkagelab.interactions.stepwise import Classes, Stepwise
 from linkagelab.kernels.counting import add_over_rows, first_distinct
 
@@ -39,8 +47,6 @@ class Selector:
         self.features, self.labels = features, labels
         flags = (labels == label for label in range(labels.max() + 1))
         self.classes = Classes.of(np.array([features.packed(some) for some in flags]))
-        # For each order, the logarithm of the number of features.
-        self.log_counts = np.log(contrast_counts(features.conditions[:, 0]).clip(1))
 
     def empty(self) -> Surrogate:
         return Surrogate([], [], self.classes.targets[self.labels], 1.0, np.inf)
@@ -82,17 +88,17 @@ class Selector:
 
     def _parts(self, rules: list[Rule]) -> list[Rule]:
         """Each rule less a factor, each feature and condition alone, and corrections' siblings."""
-        features = sorted({factor >> 1 for rule in rules for factor in rule})
+        features = sorted({feature_of(factor) for rule in rules for factor in rule})
         features += [member for feature in features for member in self.features.members(feature)]
         shorter = [without(rule, factor) for rule in rules for factor in rule]
         present = set(rules)
         siblings = [
-            as_rule((*parent, factor ^ 1))
+            as_rule((*parent, negation(factor)))
             for rule in rules
             for factor in rule
             if (parent := without(rule, factor)) in present
         ]
-        return shorter + siblings + [(2 * feature,) for feature in features]
+        return shorter + siblings + [alone(feature) for feature in features]
 
     def _costs(self, rules: list[Rule], n_present: int) -> np.ndarray:
         """The nats it takes to name each rule. Features that other present rules use are cheaper.
@@ -100,11 +106,11 @@ class Selector:
         The present rules come first, after the constant.
         """
         matrix = as_matrix(rules)
-        features, places = np.unique(np.maximum(matrix, 0) >> 1, return_inverse=True)
+        features, places = np.unique(feature_of(np.maximum(matrix, 0)), return_inverse=True)
         orders = np.array([len(self.features.members(f)) for f in features.tolist()])
-        chance = np.exp(-self.log_counts[orders]) / orders
+        chance = np.exp(-self.features.log_counts[orders]) / orders
         lengths = (matrix >= 0).sum(1)
-        uses = Counter(factor >> 1 for rule in rules[: n_present + 1] for factor in rule)
+        uses = Counter(feature_of(factor) for rule in rules[: n_present + 1] for factor in rule)
         own = np.arange(len(rules)) <= n_present
         used = np.array([uses[f] for f in features.tolist()])[places] - own[:, None]
         total = (uses.total() - own * lengths)[:, None]

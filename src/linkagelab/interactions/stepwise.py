@@ -9,6 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkagelab.interactions.view import NOISE_FLOOR
+from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.counting import joint_counts
 from linkagelab.kernels.jit import kernel, routine
 from linkagelab.stats.evidence import critical_value, surprise
@@ -26,7 +27,7 @@ class Classes(NamedTuple):
 
     @classmethod
     def of(cls, bits: np.ndarray) -> Self:
-        counts = np.bitwise_count(bits).sum(1)
+        counts = cardinality(bits)
         shares = counts / counts.sum()
         targets = (np.eye(len(bits)) - shares) / np.sqrt(shares)
         if len(bits) == 2:

@@ -44,7 +44,7 @@ class Reported(NamedTuple):
     counts: list[list[int]]
 
 
-class Model(NamedTuple):
+class Learned(NamedTuple):
     groups: list[Reported]
     blocks: Sequence[Sequence[int]]
     predictor: Predictor
@@ -59,7 +59,7 @@ class Saved(NamedTuple):
     encoder: Encoder
     named: bool  # whether the training columns had names
     classes: np.ndarray
-    model: Model
+    model: Learned
 
 
 def dump(saved: Saved) -> dict[str, Any]:
@@ -113,7 +113,7 @@ def _load(data: dict[str, Any]) -> Saved:
         raise ValueError("it names a column that does not exist")
     if predictor.weights.shape != (len(predictor.rules), len(classes)):
         raise ValueError("its weights do not match its rules and classes")
-    model = Model(groups, data["blocks"], predictor, *(data["search"][k] for k in _SEARCH_KEYS))
+    model = Learned(groups, data["blocks"], predictor, *(data["search"][k] for k in _SEARCH_KEYS))
     settings = {key: data["settings"][key] for key in _SETTINGS}
     return Saved(settings, Encoder(columns), data["named"], classes, model)
 

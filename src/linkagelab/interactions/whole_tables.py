@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from linkagelab.interactions.confirm import TABLES_SHARE, Finding, Judge
+from linkagelab.interactions.confirm import TABLES_SHARE, Confirmed, Judge
 from linkagelab.interactions.features import FEW_NUMBERS
 from linkagelab.interactions.search import Search
 from linkagelab.kernels.counting import joint_cells, subsets, table_gains
@@ -48,10 +48,10 @@ def partition(
 
 def table_findings(
     judge: Judge, codes: np.ndarray, sizes: np.ndarray, numeric: np.ndarray
-) -> Iterator[Finding]:
+) -> Iterator[Confirmed]:
     """Test the small groups that the surrogate uses, or whose tables fit its residual."""
     search = judge.search
-    freedom, rows = search.classes.freedom, search.scanner.rows
+    freedom, rows = search.classes.freedom, search.rows
     residuals = search.surrogate.residuals[rows].T.copy()
     for order in range(1, SMALL_TABLE + 1):
         used = {
@@ -82,12 +82,12 @@ def table_findings(
                 continue
             evidence, link = _test(judge, joint_cells(list(columns[places]), shape), shape)
             if min(evidence, link) - correction > judge.threshold:
-                yield Finding(group, evidence - correction, link - correction, correction)
+                yield Confirmed(group, evidence - correction, link - correction, correction)
 
 
 def _screened(search: Search, sizes: np.ndarray, order: int) -> set[int]:
     """The attributes whose tables the budget allows: those with the most values."""
-    tables = search.budget / 32 / (len(search.scanner.rows) * (search.classes.freedom + 1))
+    tables = search.budget / 32 / (len(search.rows) * (search.classes.freedom + 1))
     axes = max(order, 2)
     affordable = int((tables * math.factorial(axes)) ** (1 / axes))
     return set(np.argsort(-sizes, kind="stable")[:affordable].tolist())
@@ -96,7 +96,7 @@ def _screened(search: Search, sizes: np.ndarray, order: int) -> set[int]:
 def _test(judge: Judge, cells: np.ndarray, shape: list[int]) -> tuple[float, float]:
     """The evidence that a table matters, and that each axis interacts with the rest."""
     search, size = judge.search, math.prod(shape)
-    rows, n_classes = search.scanner.rows, search.classes.freedom + 1
+    rows, n_classes = search.rows, search.classes.freedom + 1
     counts = np.bincount(cells * n_classes + search.labels[rows], minlength=size * n_classes)
     counts = counts.reshape(size, n_classes).astype(float)
     if len(shape) == 1:

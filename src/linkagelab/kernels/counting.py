@@ -4,7 +4,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from linkagelab.kernels.bits import ONE, bit, count_common, lowest_bit
+from linkagelab.kernels.bits import ONE, bit, cardinality, count_common, lowest_bit
 from linkagelab.kernels.jit import kernel
 from linkagelab.kernels.random import scramble
 
@@ -120,7 +120,7 @@ def add_over_rows(bits: np.ndarray, values: np.ndarray, totals: np.ndarray) -> N
 
 def members(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Starts and rows: bitset b holds `rows[starts[b]:starts[b + 1]]`."""
-    starts = np.concatenate([[0], np.bitwise_count(bits).sum(1, dtype=np.int64).cumsum()])
+    starts = np.concatenate([[0], cardinality(bits).cumsum()])
     return starts, _list_rows(bits, starts[-1])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from linkagelab.kernels.bits import pack
+from linkagelab.kernels.bits import cardinality, pack
 from linkagelab.kernels.counting import add_over_rows, members, row_hashes
 from linkagelab.kernels.jit import inline, kernel, routine
 
@@ -36,7 +36,7 @@ class Design(NamedTuple):
         first = np.diff(np.maximum.accumulate(of_row), prepend=-1) > 0
         mask = pack(np.pad(first, (0, 64 * bits.shape[1] - len(first))))
         starts, rows = members(bits & mask)
-        sizes = np.bitwise_count(bits).sum(1, dtype=np.int64)
+        sizes = cardinality(bits)
         return cls(starts, of_row.astype(np.uint32)[rows], labels[first], of_row, sizes)
 
 
