@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from linkagelab.sources import PACKAGE
+from linkagelab.workflow import HOME
 
 TOOLS = Path(sys.executable).parent
 TINY = """
@@ -64,6 +65,9 @@ class Study:
         """Switches to a copy of the package, which a test may edit."""
         copy = self.folder / "source" / PACKAGE.name
         shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
+        (copy / "project/config").mkdir(parents=True)
+        shutil.copytree(HOME / "workflow", copy / "project/workflow")
+        shutil.copy(HOME / "config/published.yaml", copy / "project/config")
         self.environment["PYTHONPATH"] = str(copy.parent)
         return copy
 

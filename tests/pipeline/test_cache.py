@@ -1,7 +1,10 @@
 """What the real Snakemake reruns, and what it does not."""
 
 import ast
+import json
 import os
+import re
+import shlex
 import shutil
 
 import pytest
@@ -60,6 +63,25 @@ def test_editing_code_reruns_what_imports_it(built, edited, retrained):
     assert any(job.startswith("report") for job in planned)
 
 
+def test_editing_gesmc_or_the_search_retrains_no_plain_xcs_run(built):
+    source = built.own_source()
+    for package in ("gesmc", "interactions", "stats"):
+        for path in (source / package).rglob("*.py"):
+            append(path)
+    assert built.planned("train") == set()
+
+
+def test_the_report_draws_snakemakes_own_graph_of_rules(built):
+    dot = built.run("--rulegraph")
+    names = dict(re.findall(r'(\d+)\[label = "(\w+)"', dot))
+    edges = {(names[a], names[b]) for a, b in re.findall(r"(\d+) -> (\d+)", dot)}
+    commands = built.run("--dry-run", "--printshellcmds", "--forcerun", "report")
+    task = shlex.split(re.search(r"linkagelab.report.job .*? <<< (.*)", commands)[1])[0]
+    drawn = json.loads(task)["arguments"]["provenance"]
+    assert set(map(tuple, drawn["edges"])) == {edge for edge in edges if "all" not in edge}
+    assert drawn["jobs"] == {"dataset": 1, "train": 2, "aggregate": 2, "report": 1, "publish": 1}
+
+
 def test_comments_docstrings_and_layout_rerun_nothing_but_a_printed_criterion(built):
     source = built.own_source()
     for path in source.rglob("*.py"):
@@ -71,7 +93,7 @@ def test_comments_docstrings_and_layout_rerun_nothing_but_a_printed_criterion(bu
     rules = source / "studies/curves.py"
     head, quotes, tail = rules.read_text().rpartition('."""')
     rules.write_text(f"{head}, reworded{quotes}{tail}")
-    assert {job.partition(":")[0] for job in built.planned()} == {"report", "publish"}
+    assert {job.partition(":")[0] for job in built.planned()} == {"report", "publish", "done"}
 
 
 def test_editing_a_users_file_or_function_reruns_what_reads_it(fresh):

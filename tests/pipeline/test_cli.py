@@ -11,14 +11,6 @@ from linkagelab.cli import main as cli
 EXAMPLE = Path(__file__).parents[2] / "examples/greenhouse.csv"
 
 
-def test_init_writes_nothing_where_one_file_exists(tmp_path):
-    (tmp_path / "config").mkdir()
-    (tmp_path / "config/quick.yaml").write_text("mine")
-    with pytest.raises(SystemExit, match=r"quick\.yaml exists already"):
-        cli.main(["init", str(tmp_path)])
-    assert [path.read_text() for path in tmp_path.rglob("*") if path.is_file()] == ["mine"]
-
-
 def test_help_imports_nothing_heavy():
     script = (
         "import sys, linkagelab.cli.main as c\nprint(c.make_parser().format_help(), *sys.modules)"

@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 
@@ -6,6 +5,7 @@ import pytest
 import yaml
 from snakemake.utils import update_config
 
+from linkagelab.pipeline.cache import provenance
 from linkagelab.pipeline.config.loading import load_config
 from linkagelab.pipeline.config.mistakes import ConfigError
 from linkagelab.pipeline.config.probes import probe_learner, probe_problem
@@ -152,7 +152,7 @@ def test_lists_that_are_one_value_do_not_sweep():
 
 def test_the_config_in_a_report_makes_the_same_runs():
     default = Path("config/config.yaml").read_text()
-    plan = Plan(load(default, "results_dir: nowhere"), "config/published.yaml")
-    stated = json.loads(plan.report.task)["arguments"]["provenance"]["config"]
-    again = Plan(load(stated, "results_dir: nowhere"), "config/published.yaml")
+    plan = Plan(load(default, "results_dir: nowhere"))
+    stated = provenance.record(plan.config)["config"]
+    again = Plan(load(stated, "results_dir: nowhere"))
     assert again.batches == plan.batches

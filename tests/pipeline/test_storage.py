@@ -64,7 +64,11 @@ def test_publishing_removes_only_its_own_files_of_experiments_that_are_gone(tmp_
 def test_a_job_refuses_to_store_new_code_under_an_old_key(tmp_path):
     task = json.loads(Task(Needs(("linkagelab.pipeline.jobs.gather",)), {}).text())
     with pytest.raises(RuntimeError, match="changed while Snakemake was running"):
-        perform({**task, "fingerprint": "of the code before"}, [tmp_path / "summary.json"])
+        perform(
+            task["modules"][0],
+            {**task, "fingerprint": "of the code before"},
+            [tmp_path / "summary.json"],
+        )
 
 
 def test_resources_grow_with_the_job_and_on_retry():

@@ -3,6 +3,7 @@ def summary_job(wildcards):
 
 
 rule aggregate:
+    """Gather one experiment's runs from their batches."""
     input:
         lambda wildcards: summary_job(wildcards).inputs,
     output:
@@ -20,4 +21,4 @@ rule aggregate:
     message:
         "aggregate: {params.label}"
     shell:
-        PERFORM
+        call("linkagelab.pipeline.jobs.gather")

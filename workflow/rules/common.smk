@@ -1,4 +1,3 @@
-import os
 import sys
 from pathlib import Path
 
@@ -6,21 +5,16 @@ from linkagelab.pipeline.config.checks import check_entries
 from linkagelab.pipeline.config.loading import load_config
 from linkagelab.pipeline.jobs.plan import Plan
 
-PUBLISHED = os.path.relpath(Path(workflow.basedir, "config/published.yaml"))
-
 try:
     study = load_config(config)
     if workflow.is_main_process:
         check_entries(study, Path(".snakemake/checked.json"))
-    plan = Plan(study, PUBLISHED)
+    plan = Plan(study)
 except (ValueError, OSError, SyntaxError) as mistake:
     raise WorkflowError(str(mistake)) from None
 
 RESULTS = study.results_dir
 REPORTS = study.reports_dir
-PERFORM = (
-    "{sys.executable:q} -m linkagelab.pipeline.jobs.job {output:q} <<< {params.task:q} > {log:q}"
-)
 
 
 wildcard_constraints:
@@ -28,6 +22,12 @@ wildcard_constraints:
     first=r"\d+",
     last=r"\d+",
     summary=r"[^/]+\.[0-9a-f]{16}",
+
+
+def call(module):
+    """The command that calls the module's `run`, with the job's outputs and settings."""
+    runner = "{sys.executable:q} -m linkagelab.pipeline.jobs.job"
+    return f"{runner} {module} {{output:q}} <<< {{params.task:q}} > {{log:q}}"
 
 
 def parameters(job_of):

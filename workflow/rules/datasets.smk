@@ -3,6 +3,7 @@ def dataset_job(wildcards):
 
 
 rule dataset:
+    """Make or read a problem's table, once for all learners."""
     output:
         RESULTS / "datasets/{key}.pickle",
     log:
@@ -18,4 +19,4 @@ rule dataset:
     message:
         "dataset: {params.label}"
     shell:
-        PERFORM
+        call("linkagelab.pipeline.protocols.prepare")

@@ -1,49 +1,67 @@
-from linkagelab.pipeline.cache.publish import outdated
+from functools import cache
 
-DRAWN = RESULTS / "reports" / plan.report_key
-publication = plan.publication(str(DRAWN))
-RECEIPT = RESULTS / "published" / plan.report_key
+from linkagelab.pipeline.cache.fingerprints import Needs
+from linkagelab.pipeline.cache.publish import outdated
+from linkagelab.pipeline.jobs.graph import rule_graph
+from linkagelab.pipeline.jobs.reporting import Reporting
+from linkagelab.workflow import HOME
+
+# A study may hold claims of its own, in place of the package's.
+PUBLISHED = Path("config/published.yaml")
+if not PUBLISHED.exists():
+    PUBLISHED = HOME / PUBLISHED
+
+sources = [PUBLISHED, *sorted(HOME.glob("workflow/rules/*.smk"))]
+reporting = Reporting(plan, Needs(("linkagelab.report.job",), tuple(map(str, sources))))
+RECEIPT = RESULTS / "published" / reporting.key
 
 # An edit or a checkout can put other numbers in the reports' folder, under newer times.
-if workflow.is_main_process and outdated(DRAWN, REPORTS):
+if workflow.is_main_process and outdated(reporting.folder, REPORTS):
     RECEIPT.unlink(missing_ok=True)
 
 
+@cache
+def report_job():
+    graph = rule_graph(workflow.rules, last=workflow.get_rule("publish"))
+    return reporting.drawing(str(PUBLISHED), graph)
+
+
 rule report:
+    """Judge the claims, and draw the tables, figures and pages."""
     input:
-        plan.report.inputs,
-        published=ancient(PUBLISHED),
+        *plan.summary_files,
     output:
         report(
-            directory(DRAWN),
+            directory(reporting.folder),
             patterns=["{name}.html", "{name}.csv", "figures/{name}.png", "tables/{name}.csv"],
             category="Results",
         ),
     log:
-        RESULTS / f"logs/report/{plan.report_key}.log",
+        RESULTS / f"logs/report/{reporting.key}.log",
     benchmark:
-        RESULTS / f"benchmarks/report/{plan.report_key}.tsv"
+        RESULTS / f"benchmarks/report/{reporting.key}.tsv"
     resources:
-        **needs(lambda _: plan.report),
+        **needs(lambda _: report_job()),
     params:
-        **parameters(lambda _: plan.report),
+        **parameters(lambda _: report_job()),
     message:
         "report: drawing figures and tables"
     shell:
-        PERFORM
+        call("linkagelab.report.job")
 
 
 rule publish:
+    """Copy the files of the report that differ into the folder that people read."""
     input:
         rules.report.output,
     output:
         RECEIPT,
     log:
-        RESULTS / f"logs/publish/{plan.report_key}.log",
+        RESULTS / f"logs/publish/{reporting.key}.log",
     localrule: True
     params:
-        **parameters(lambda _: publication),
+        **parameters(lambda _: reporting.publication()),
     message:
         "publish: {params.label}/index.html"
     shell:
-        PERFORM
+        call("linkagelab.pipeline.cache.publish")

@@ -8,6 +8,7 @@ def training_job(wildcards):
 
 
 rule train:
+    """Run one learner on one problem, for a batch of runs."""
     input:
         lambda wildcards: ancient(training_job(wildcards).inputs),
     output:
@@ -24,7 +25,8 @@ rule train:
         **needs(training_job),
     params:
         **parameters(training_job),
+        protocol=lambda wildcards: plan.runs[wildcards.key].protocol,
     message:
         "train: {params.label}"
     shell:
-        PERFORM
+        call("linkagelab.pipeline.protocols.{params.protocol}")

@@ -2,26 +2,15 @@
 
 import argparse
 import os
-import shutil
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-PROJECT_PARTS = ("Snakefile", "config", "examples", "profiles", "workflow")
-
 
 def init(arguments: argparse.Namespace) -> None:
-    package = Path(__file__).parent.parent
-    checkout = package.parents[1]
-    home = checkout if (checkout / "Snakefile").is_file() else package / "project"
-    paths = (path for part in PROJECT_PARTS for path in (home / part, *(home / part).rglob("*")))
-    files = [p.relative_to(home) for p in paths if p.is_file() and "__pycache__" not in p.parts]
-    if taken := [name for name in files if os.path.lexists(arguments.folder / name)]:
-        raise FileExistsError(f"{arguments.folder / taken[0]} exists already; nothing was written")
-    for name in files:
-        (arguments.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(home / name, arguments.folder / name)  # without a read-only install's mode
-    print(f"Created a study in {arguments.folder}. In that folder, run: snakemake --cores 8")
+    from linkagelab.cli import study
+
+    print((study.upgrade if arguments.upgrade else study.create)(arguments.folder))
 
 
 def analyze(arguments: argparse.Namespace) -> None:
@@ -64,8 +53,9 @@ def make_parser() -> argparse.ArgumentParser:
         subparser.set_defaults(action=action)
         return subparser.add_argument
 
-    option = command(init, "copy the Snakemake workflow and its configs into a folder")
+    option = command(init, "make a study: a folder with a Snakefile, configs and profiles")
     option("folder", type=Path, metavar="DIR", help="no file in it is overwritten")
+    option("--upgrade", action="store_true", help="convert a study made by an earlier version")
 
     option = command(analyze, "find the columns of a table that act together, and write a page")
     option("file", type=Path, metavar="FILE", help="CSV, TSV, text, gzip, ARFF, Excel or Parquet")

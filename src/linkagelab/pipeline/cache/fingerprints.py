@@ -25,6 +25,7 @@ LIBRARIES = {
     "markdown_it": ("markdown-it-py",),
     "matplotlib": ("matplotlib",),
     "networkx": ("networkx",),
+    "PIL": ("pillow",),
     "pyarrow": ("pyarrow",),
     "python_calamine": ("python-calamine",),
     "seaborn": ("seaborn",),

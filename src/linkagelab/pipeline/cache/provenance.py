@@ -1,6 +1,5 @@
 """The facts behind a report. None depends on folders, cores, job order or executor."""
 
-import itertools
 import platform
 from typing import Any
 
@@ -11,16 +10,8 @@ from linkagelab.pipeline.config.loading import Config
 from linkagelab.sources import digest
 
 
-def record(config: Config, datasets: int, trainings: int) -> dict[str, Any]:
-    """A `results.Provenance`. A training is one learner on one problem, however it is batched."""
-    jobs = {
-        "dataset": datasets,
-        "train": trainings,
-        "aggregate": len(config.designs),
-        "report": 1,
-        "publish": 1,
-    }
-    jobs = {rule: count for rule, count in jobs.items() if count}
+def record(config: Config) -> dict[str, Any]:
+    """A `results.Provenance`, but for the DAG."""
     return {
         "config": _as_yaml(config),
         "seed": config.seed,
@@ -29,8 +20,6 @@ def record(config: Config, datasets: int, trainings: int) -> dict[str, Any]:
             **versions("linkagelab", "snakemake", *COMPUTING, *DRAWING),
         },
         "source_digest": digest(package_files()),
-        "jobs": jobs,
-        "edges": list(itertools.pairwise(jobs)),
     }
 
 

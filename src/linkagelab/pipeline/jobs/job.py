@@ -1,5 +1,6 @@
-"""Runs one task of the pipeline, read from standard input, to make the outputs named as arguments.
+"""Runs one job: `python -m linkagelab.pipeline.jobs.job MODULE OUTPUT... < TASK`.
 
+It calls the module's `run` with the outputs' paths and the task's arguments.
 Standard output is the job's log. Only the cause of a failure goes to standard error.
 """
 
@@ -15,22 +16,21 @@ from typing import Any
 from linkagelab.pipeline.cache.fingerprints import Needs, fingerprint
 
 
-def perform(task: dict[str, Any], outputs: list[Path]) -> None:
-    """Call `run` in the first of the task's modules."""
+def perform(module: str, task: dict[str, Any], outputs: list[Path]) -> None:
     needs = Needs(tuple(task["modules"]), tuple(task["files"]))
     gc.disable()  # imports make no garbage: looking for some takes a sixth of their time
-    work, *_ = [import_module(module) for module in needs.modules]
+    imported = {name: import_module(name) for name in needs.modules}
     gc.freeze()
     gc.enable()
     if fingerprint(needs) != task["fingerprint"]:
         raise RuntimeError("the code or data changed while Snakemake was running; start it again")
-    work.run(*outputs, **task["arguments"])
+    imported[module].run(*outputs, **task["arguments"])
 
 
 def main() -> None:
     warnings.showwarning = lambda message, category, *_: print(f"{category.__name__}: {message}")
     try:
-        perform(json.load(sys.stdin), [Path(output) for output in sys.argv[1:]])
+        perform(sys.argv[1], json.load(sys.stdin), [Path(output) for output in sys.argv[2:]])
     except Exception as error:
         print(f"Cause: {type(error).__name__}: {error}", file=sys.stderr)
         traceback.print_exc(file=sys.stdout)

@@ -1,8 +1,8 @@
-"""From a checked config to the DAG: data sets, batches of runs, summaries and the report."""
+"""From a checked config to the DAG: data sets, batches of runs and summaries."""
 
 from dataclasses import dataclass
+from itertools import chain
 
-from linkagelab.pipeline.cache import provenance
 from linkagelab.pipeline.cache.fingerprints import Needs, key_of
 from linkagelab.pipeline.config.loading import Config, Setup
 from linkagelab.pipeline.config.schema import CrossValidation, Exhibit, LearningCurve
@@ -25,11 +25,16 @@ class Runs:
     dataset: str | None
     count: int = 0
 
+    @property
+    def protocol(self) -> str:
+        """The module of `pipeline.protocols` that makes them."""
+        return self.task.needs.modules[0].rpartition(".")[2]
+
 
 class Plan:
     """Jobs by the key in their outputs' names. Only finished batches are read from the disk."""
 
-    def __init__(self, config: Config, published: str) -> None:
+    def __init__(self, config: Config) -> None:
         self.config = config
         self.root = config.results_dir
         self.datasets: dict[str, Job] = {}
@@ -37,7 +42,14 @@ class Plan:
         series = {setup.name: self._add_runs(setup) for setup in config.designs}
         self.batches = self._split_runs()
         self.summaries = dict(self._summary(d, series[d.name]) for d in config.designs)
-        self.report_key, self.report = self._report(published)
+
+    @property
+    def summary_files(self) -> list[list[str]]:
+        """Each experiment's results and timings."""
+        return [
+            [str(self.root / folder / f"{name}.json") for folder in ("summaries", "timings")]
+            for name in self.summaries
+        ]
 
     @property
     def stored_files(self) -> list[str]:
@@ -45,7 +57,7 @@ class Plan:
         runs = (
             self._batch("runs", key, b) for key, batches in self.batches.items() for b in batches
         )
-        return [*runs, *self.report.inputs]
+        return [*runs, *chain(*self.summary_files)]
 
     def training(self, key: str, first: int, last: int) -> Job:
         runs = self.runs[key]
@@ -57,17 +69,6 @@ class Plan:
             list(table.values()),
             runs.cost.times(len(seeds)),
         )
-
-    def publication(self, source: str) -> Job:
-        destination = str(self.config.reports_dir)
-        arguments = {
-            "source": source,
-            "destination": destination,
-            "ledger": str(self.root / "published" / f"{key_of(destination)}.json"),
-            "resting": self.config.resting,
-        }
-        task = Task(Needs(("linkagelab.pipeline.cache.publish",)), arguments)
-        return Job(destination, task.text(), [source])
 
     def _add_runs(self, setup: Setup) -> dict[tuple[str, str], str]:
         """Returns the key of each problem and learner's runs."""
@@ -129,24 +130,3 @@ class Plan:
         task = Task(Needs(("linkagelab.pipeline.jobs.gather",)), {"design": setup.as_data()})
         name = f"{setup.name}.{key_of(task.key, list(keys.values()))}"
         return name, Job(setup.name, task.text(series=series), inputs)
-
-    def _report(self, published: str) -> tuple[str, Job]:
-        pairs = [
-            [str(self.root / folder / f"{name}.json") for folder in ("summaries", "timings")]
-            for name in self.summaries
-        ]
-        arguments = {
-            "published": published,
-            "provenance": provenance.record(self.config, len(self.datasets), len(self.runs)),
-        }
-        task = Task(Needs(("linkagelab.report.job",), (published,)), arguments)
-        checkpoints = sum(
-            runs.count
-            * runs.task.arguments.get("steps", 1)
-            // runs.task.arguments.get("test_every", 1)
-            for runs in self.runs.values()
-        )
-        cost = costs.report_cost(checkpoints, len(pairs))
-        inputs = [path for pair in pairs for path in pair]
-        job = Job("the report", task.text(summaries=pairs), inputs, cost)
-        return key_of(task.key, list(self.summaries)), job
