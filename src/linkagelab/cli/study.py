@@ -28,7 +28,7 @@ def create(folder: Path) -> str:
     paths = (path for part in USERS_FOLDERS for path in sorted((HOME / part).rglob("*")))
     files = [p.relative_to(HOME) for p in paths if p.is_file() and "__pycache__" not in p.parts]
     files.remove(Path(PUBLISHED))
-    if taken := [name for name in ("Snakefile", *files) if os.path.lexists(folder / name)]:
+    if taken := [name for name in (Path("Snakefile"), *files) if os.path.lexists(folder / name)]:
         advice = ". To convert this study, add --upgrade" if _has_copied_rules(folder) else ""
         raise FileExistsError(f"{folder / taken[0]} exists already; nothing was written{advice}")
     for name in files:

@@ -114,7 +114,7 @@ def _our_digest(module: str) -> str:
 
 def _library_versions(imported: set[str]) -> dict[str, str]:
     """Asking which distribution holds a module is slow, so `LIBRARIES` answers where it can."""
-    found = {}
+    found: dict[str, str] = {}
     for name in imported - sys.stdlib_module_names:
         found |= versions(*LIBRARIES[name] if name in LIBRARIES else _distributions().get(name, ()))
     return found

@@ -14,7 +14,7 @@ def rule_graph(rules: Iterable[Any], last: Any) -> dict[str, Any]:
     rules = list(rules)
     jobs = {(last.name, None)}
     edges = set()
-    pending = [(last, {})]
+    pending: list[tuple[Any, dict[str, str]]] = [(last, {})]
     for rule, wildcards in pending:
         for path in rule.expand_input(wildcards)[0]:
             producer = next(other for other in rules if other.is_producer(path))
