@@ -15,7 +15,7 @@ from linkagelab.sources import PACKAGE, files_of, imports_of, syntax
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LAYERS = [
-    {"sources", "traits", "wording", "workflow"},
+    {"drawing", "sources", "traits", "wording", "workflow"},
     {"kernels"},
     {"data", "problems"},
     {"stats"},
