@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: all quick setup test test-system bench lint pins
+.PHONY: all quick setup test test-oldest test-system bench lint pins
 
 all: setup
 	$(BIN)/snakemake --cores 8
@@ -26,6 +26,13 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/pytest -n 2
+
+# The lower bounds of pyproject.toml. Numba's is in the pinned series, so kernels can be reused.
+test-oldest: setup
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
+	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct -e .
+	$(BIN)/uv pip install --quiet --python .venv/oldest --group dev
+	.venv/oldest/bin/pytest -n 2
 
 test-system: setup
 	$(BIN)/pytest -m system --durations=10

@@ -18,9 +18,11 @@ DRAWING = ("jinja2", "markdown-it-py", "matplotlib", "networkx", "seaborn")
 # The other libraries that can change a result, by the name that imports them. They enter the keys
 # of the jobs whose code does import them.
 LIBRARIES = {
+    "anyascii": ("anyascii",),
     "arff": ("liac-arff",),
     "bs4": ("beautifulsoup4", "charset-normalizer"),
-    "charset_normalizer": ("charset-normalizer",),
+    "chardet": ("chardet",),
+    "gymnasium": ("gymnasium",),
     "jinja2": ("jinja2",),
     "markdown_it": ("markdown-it-py",),
     "matplotlib": ("matplotlib",),
