@@ -1,24 +1,19 @@
-"""The base of all learners: checks rows and labels once, and learns their encoding."""
+"""The base of learners that predict a class."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, column_or_1d
+from sklearn.base import ClassifierMixin
+from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linkagelab.data.encoding import Encoder
-from linkagelab.data.parameters import check_parameters
-from linkagelab.data.table import Name, Table, as_table, in_order
+from linkagelab.data.estimator import TableEstimator
+from linkagelab.data.table import Table, in_order
 
 
-class TableClassifier(ClassifierMixin, BaseEstimator):
+class TableClassifier(ClassifierMixin, TableEstimator):
     """Subclasses write `fit` and `predict_proba`, and for reports `describe` and `model_size_`."""
-
-    _fitted_on_frame = False
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row, as one of the original labels."""
@@ -27,38 +22,10 @@ class TableClassifier(ClassifierMixin, BaseEstimator):
 
     def _start_fit(self, X: Any, y: Any, max_bins: int) -> tuple[Table, np.ndarray]:
         """Set `encoder_` and `classes_`. Returns the table and each row's index in `classes_`."""
-        check_parameters(self)
-        table = as_table(X)
         classes, labels = encode_labels(y)
-        if len(labels) != len(table):
-            raise ValueError(
-                f"Found inconsistent numbers of samples: X has {len(table):,} rows, and y has "
-                f"{len(labels):,} labels."
-            )
-        encoder = Encoder.learn(table, max_bins)
-        validate_data(self, table.given, y, skip_check_array=True)  # the first change to self
-        self.classes_, self.encoder_, self._fitted_on_frame = classes, encoder, table.is_frame
+        table = self._learn_encoding(X, len(labels), max_bins)
+        self.classes_ = classes
         return table, labels
-
-    def _checked(self, X: Any) -> Table:
-        """New rows, which must have the columns seen in training."""
-        check_is_fitted(self)
-        table = as_table(X)
-        validate_data(self, table.given, reset=False, skip_check_array=True)
-        names = self.encoder_.names  # scikit-learn compares only names that are text
-        reordered = table.names != names and set(table.names) == set(names)
-        if reordered and table.is_frame and self._fitted_on_frame:
-            raise ValueError("The columns must be in the same order as they were in fit.")
-        return table
-
-    def _named(self, groups: Iterable[Iterable[int]]) -> list[tuple[Name, ...]]:
-        """Groups of column indices as the user knows them: names, or indices for an array."""
-        return [tuple(self.encoder_.names[j] for j in group) for group in groups]
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
 
 def encode_labels(y: Any) -> tuple[np.ndarray, np.ndarray]:

@@ -1,6 +1,7 @@
 """Refuses tables that would take too long."""
 
 MAX_COLUMNS = 100_000
+MAX_CELLS = 200_000_000
 
 
 def check_limit(count: int, limit: int, what: str) -> None:

@@ -9,6 +9,8 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.utils import check_array
 
+from linkagelab.data.limits import MAX_CELLS, check_limit
+
 Name = str | int
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
@@ -91,11 +93,20 @@ def as_table(X: Any) -> Table:
     """From anything that scikit-learn accepts, with each column's type kept."""
     if isinstance(X, Table):
         return X
+    if hasattr(X, "__arrow_c_stream__") and hasattr(X, "to_pandas"):  # Polars and Arrow
+        X = X.to_pandas()
     if isinstance(X, pd.DataFrame) and X.size:
         return Table(X)
     if isinstance(X, list | tuple):
         X = np.array(X, dtype=object)
-    return Table(check_array(X, dtype=None, ensure_all_finite=False, input_name="X"))
+    X = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False, input_name="X")
+    return Table(X if isinstance(X, np.ndarray) else _dense(X))
+
+
+def _dense(matrix: Any) -> np.ndarray:
+    """A sparse matrix with its zeros written out; a byte a cell if it holds flags."""
+    check_limit(matrix.shape[0] * matrix.shape[1], MAX_CELLS, "cells, its zeros included")
+    return (matrix.astype(np.uint8) if (matrix.data == 1).all() else matrix).toarray()
 
 
 def entries_of(cells: pd.Series) -> Entries:
