@@ -81,7 +81,8 @@ def _could_be_ids(entries: Entries) -> bool:
     span = np.ptp(numbers) + 1
     if not MIN_SUBJECTS <= span <= 1.25 * len(numbers):
         return False
-    return span <= 1.25 * np.count_nonzero(np.bincount((numbers - numbers.min()).astype(int)))
+    distinct = np.count_nonzero(np.bincount((numbers - numbers.min()).astype(int)))
+    return bool(span <= 1.25 * distinct)
 
 
 def _as_floats(entries: Entries) -> np.ndarray:
@@ -109,4 +110,4 @@ def _is_trait(
     along = values[known][np.unique(numbers[known], return_index=True)[1]]
     steps = np.sign(np.diff(along))
     turns = np.count_nonzero(np.diff(steps[steps != 0]))
-    return turns >= len(along) / 10 and np.count_nonzero(steps) >= len(shares)
+    return bool(turns >= len(along) / 10 and np.count_nonzero(steps) >= len(shares))
