@@ -1,10 +1,14 @@
+import json
+from dataclasses import asdict
+
 import numpy as np
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from linkagelab.data import dataset
+from linkagelab.data import roles, targets
 from linkagelab.data.dataset import load_dataset
+from linkagelab.data.files.schema import Schema
 
 ROWS = 40
 TABLE = pd.DataFrame(
@@ -42,9 +46,9 @@ def test_a_wrong_name_lists_near_matches(save):
 @pytest.mark.parametrize(
     ("name", "values", "reason"),
     [
-        ("sample", [f"s{i % 38}" for i in range(ROWS)], "identifiers"),
+        ("sample", [f"s{i}" for i in range(ROWS)], "identifiers"),
         ("n", np.arange(ROWS)[::-1] + 100, "identifiers"),
-        ("patientId", np.arange(ROWS) % 30 * 977, "identifiers"),
+        ("patientId", np.arange(ROWS) * 977, "identifiers"),
         ("seen", pd.date_range("2024-01-01", periods=ROWS).strftime("%d/%m/%Y"), "dates"),
         ("MRN", np.arange(ROWS) * 977, "identifiers"),
         ("Unnamed: 0", np.arange(ROWS) * 977, "identifiers"),
@@ -118,8 +122,7 @@ def test_unlabelled_rows_are_left_out_and_reported(save):
     [
         ("ill", "one class"),
         (None, "no values"),
-        (np.arange(ROWS) / 7, "continuous"),
-        (np.arange(ROWS) * 3, "continuous"),
+        ([np.inf, *range(ROWS - 1)], "must be finite, but row 2 has 'inf'"),
         ([f"s{i}" for i in range(ROWS)], "identifier"),
     ],
 )
@@ -138,10 +141,11 @@ def test_a_second_column_with_the_targets_name_is_refused(save):
 
 
 @pytest.mark.parametrize(
-    ("limit", "word"), [("MAX_CATEGORIES", "categ"), ("MAX_CLASSES", "classes")]
+    ("module", "limit", "word"),
+    [(roles, "MAX_CATEGORIES", "categ"), (targets, "MAX_CLASSES", "classes")],
 )
-def test_limits(save, monkeypatch, limit, word):
-    monkeypatch.setattr(dataset, limit, 1)
+def test_limits(save, monkeypatch, module, limit, word):
+    monkeypatch.setattr(module, limit, 1)
     with pytest.raises(ValueError, match=f"{word}.*the limit is 1"):
         load_dataset(save(TABLE), "Outcome")
 
@@ -168,7 +172,7 @@ def test_a_test_file_is_read_as_the_training_file_was(save, tmp_path, resave, ro
     [
         (TABLE.drop(columns="dose"), "test.csv: it lacks 'dose'"),
         (TABLE.assign(dose="high"), "'dose' held numbers in training, but row 2 has 'high'"),
-        (TABLE.assign(Outcome=[0, 1] * (ROWS // 2)), "none of its labels"),
+        (TABLE.assign(Outcome=[0, 1] * (ROWS // 2)), "are '0' and '1', but .* 'ill' and 'well'"),
     ],
 )
 def test_a_test_file_that_does_not_fit(save, test, message):
@@ -181,3 +185,163 @@ def test_new_rows_of_one_column_with_decimal_commas(save, tmp_path):
     (tmp_path / "new.csv").write_text("dose\n0,5\n2,5\n")
     rows = schema.convert(schema.open(tmp_path / "new.csv", ["dose"]), ["dose"])
     assert rows["dose"].tolist() == [0.5, 2.5]
+
+
+def outcomes(values, rows=200):
+    return pd.DataFrame({"dose": np.arange(rows) % 7 / 2, "Outcome": np.resize(values, rows)})
+
+
+@pytest.mark.parametrize(
+    ("values", "kind", "continuous"),
+    [
+        (np.arange(40) / 7, None, True),
+        (np.arange(20, 80), None, True),
+        ([*range(30), *[0, 1] * 85], None, True),
+        (range(1, 27), None, False),
+        (range(3, 10), None, False),
+        (range(3, 10), "numeric", True),
+        (np.arange(20, 80), "nominal", False),
+    ],
+)
+def test_continuous_targets_are_told_from_classes(save, values, kind, continuous):
+    table = outcomes(values, 400)
+    path = save(table)
+    data = load_dataset(path, "Outcome", types=kind and {"Outcome": kind}, test=path)
+    assert data.continuous == continuous
+    for y in (data.y, data.y_test):
+        assert y.astype(float).tolist() == table["Outcome"].tolist()
+        assert (y.dtype == float) == continuous
+
+
+@pytest.mark.parametrize("code", [".a", ".", ".Z", "UNK", "NASK", "-9", "-999", "-9.0", "\\N"])
+def test_sure_codes_in_a_target_are_missing(save, code):
+    path = save(outcomes(["1", "2", "1", "2", code]))
+    data = load_dataset(path, "Outcome", test=path)
+    assert data.y.tolist() == data.y_test.tolist() == [1, 2] * 80
+    assert data.notes[0].startswith("Left out 40 rows") and repr(code) in data.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("classes", "code"),
+    [
+        ([0, 1], 9),
+        ([1, 2], 77),
+        ([1, 2], -8),
+        (range(1, 8), 99),
+        (range(20, 80), 999),
+        (np.arange(100, 300, 3.5), -9),
+        (["0", "1"], "pending"),
+        (["yes", "no"], "Don't know"),
+        (["yes", "no"], ".a"),
+        (["yes", "no"], "UNK"),
+    ],
+)
+def test_a_doubtful_target_is_refused_until_the_user_decides(save, classes, code):
+    table = outcomes([*classes, *classes, code])
+    path, real = save(table), (table["Outcome"] != code).sum()
+    with pytest.raises(ValueError, match=f"holds .{code}.*--missing"):
+        load_dataset(path, "Outcome")
+    data = load_dataset(path, "Outcome", missing=[code], test=path)
+    assert len(data.y) == len(data.y_test) == real
+    assert len(load_dataset(path, "Outcome", types={"Outcome": "nominal"}).y) == 200
+
+
+@pytest.mark.parametrize(
+    "classes", [[-1, 0, 1], [4, 6, 8], range(10), ["+", "-", "0"], ["1", "2", "2", "1", "3+"]]
+)
+def test_real_classes_are_no_codes(save, classes):
+    assert len(load_dataset(save(outcomes(classes)), "Outcome").y) == 200
+
+
+def test_plink_codes_no_phenotype_as_zero_too(save):
+    table = outcomes([1, 2, 0, -9]).rename(columns={"Outcome": "PHENOTYPE"}).assign(IID=range(200))
+    assert load_dataset(save(table, "a.raw", sep=" "), "phenotype").y.tolist() == [1, 2] * 50
+
+
+def test_a_code_among_attributes_is_pointed_out_and_remembered(save):
+    path = save(TABLE.assign(dose=[-99, 1, 2, 3] * 10))
+    assert "may stand for a missing value in 'dose'" in load_dataset(path, "Outcome").notes[0]
+    stored = json.dumps(asdict(load_dataset(path, "Outcome", missing=-99).schema))
+    schema = Schema(**json.loads(stored))
+    assert schema.convert(schema.open(path, ["dose"]), ["dose"])["dose"].isna().sum() == 10
+
+
+@pytest.mark.parametrize("labels", [[0, 1], [0, *[1] * 99]])
+def test_test_labels_that_half_match_are_refused(save, labels):
+    with pytest.raises(ValueError, match="are 0 and 1, but those in training are 1 and 2"):
+        load_dataset(save(outcomes([1, 2])), "Outcome", test=save(outcomes(labels), "test.csv"))
+
+
+def test_a_version_1_schema_reads_spellings_as_it_was_trained(save):
+    path = save(
+        pd.DataFrame({"unit": ["mW", "kW"], "grade": [".a", "1"], "boxes": ["1,2", "1,10"]})
+    )
+    levels = {"unit": ["MW", "kW"], "grade": [".a", "1"], "boxes": None}
+    for new, unit in [({}, "MW"), ({"keeps_case": True}, "mW")]:
+        schema = Schema([*levels, "y"], "y", levels, ",", [], **new)
+        rows = schema.convert(schema.open(path, levels), levels)
+        assert rows.to_numpy().tolist() == [[unit, ".a", 1.2], ["kW", "1", 1.1]]
+
+
+def test_predictors_whose_values_all_differ_stay(save):
+    order = np.random.default_rng(0).permutation(ROWS) + 1
+    table = TABLE.assign(draw=order, rank=np.arange(ROWS) + 1, cell_number=order * 7)
+    assert list(load_dataset(save(table), "Outcome").X) == list(table.drop(columns="Outcome"))
+
+
+WHO = np.arange(200) // 4
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "is_subject"),
+    [
+        ("record_id", WHO, True),
+        ("Subject", WHO // 5, True),
+        ("mouse_id", WHO * 977, True),
+        ("tag", [f"K{i}" for i in WHO], True),
+        ("clinic_id", WHO // 2 % 13, False),
+        ("subject", np.resize(list("abcdefg"), 200), False),
+        ("day", WHO, False),
+    ],
+)
+def test_an_identifier_that_repeats_is_the_subject(save, name, values, is_subject):
+    path = save(outcomes([0, 1, 1]).assign(**{name: values}))
+    data = load_dataset(path, "Outcome")
+    assert (name in data.X, data.subjects is None) == (not is_subject, not is_subject)
+    if is_subject:
+        assert data.identifiers == [name] and "taken as the subject" in data.notes[0]
+    for options in ({"subject": False}, {"covariates": [name.upper()]}):
+        assert load_dataset(path, "Outcome", **options).subjects is None
+    named = load_dataset(path, "Outcome", subject=name.upper())
+    assert (named.subjects.tolist(), list(named.X)) == (list(map(str, values)), ["dose"])
+
+
+@pytest.mark.parametrize("name", ["Freq", "people"])
+def test_a_table_of_counts_needs_its_weight(save, name):
+    table = pd.MultiIndex.from_product([[0, 1], list("abc"), ["ill", "well"]]).to_frame(index=False)
+    path = save(
+        table.set_axis(["gene", "site", "Outcome"], axis=1).assign(**{name: np.arange(12) * 3})
+    )
+    with pytest.raises(ValueError, match=f"look like counts.*--weight '{name}'"):
+        load_dataset(path, "Outcome")
+    data = load_dataset(path, "Outcome", weight=name.lower(), test=path)
+    assert list(data.X) == ["gene", "site"] and len(data.y) == 11
+    assert data.weights.tolist() == data.weights_test.tolist() == list(range(3, 36, 3))
+
+
+@pytest.mark.parametrize("weight", [-1, None, "many"])
+def test_unfit_weights_are_refused_by_row(save, weight):
+    with pytest.raises(ValueError, match="weight in row 3"):
+        load_dataset(save(TABLE.assign(w=[1, weight] * 20)), "Outcome", weight="w")
+
+
+def test_a_column_has_one_role(save):
+    with pytest.raises(ValueError, match="is the target, so it cannot be the weight"):
+        load_dataset(save(TABLE), "Outcome", weight="outcome")
+
+
+def test_arff_weights(tmp_path):
+    (tmp_path / "t.arff").write_text(
+        "@attribute x real\n@attribute y {a,b}\n@data\n1,a,{2}\n3,?,{9}\n{0 5, 1 b}, {0.5}\n2,b\n"
+    )
+    assert load_dataset(tmp_path / "t.arff", "y").weights.tolist() == [2, 0.5, 1]

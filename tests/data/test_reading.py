@@ -1,13 +1,16 @@
 import gzip
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from linkagelab.data.files import formats
+from linkagelab.data import limits
 from linkagelab.data.files.reading import read_table
 
 CLEAN = pd.DataFrame(
@@ -36,6 +39,8 @@ SAVED = {
     "spaces": CLEAN.to_csv(index=False, sep=" ", na_rep="?").replace("\n", "  \n   "),
     "spaces and decimal commas": CLEAN.to_csv(index=False, sep=" ", na_rep="NA", decimal=","),
     "decimal commas": EUROPEAN,
+    "quoted decimal commas": CLEAN.to_csv(index=False, decimal=","),
+    "Stata's missing value": CSV.replace(",,", ",.a,"),
     "thousands points": EUROPEAN.replace("2500", "2.500").replace("1200", "1.200"),
     "thousands spaces": EUROPEAN.replace("2500", "2\xa0500"),
     "thousands commas": CSV.replace("2500.25", '"2,500.25"').replace("1200", '"1,200"'),
@@ -126,6 +131,13 @@ def test_arff_keeps_declared_categories(read):
         ["+", "-"],
         ["AB", "Ab", "aB", "ab", "--"],
         ["A", "a", "B", "b"],
+        ["DcE", "Dce", "dce", "DCe"],
+        ["mW", "MW", "kW"],
+        ["5 mM", "5 mm"],
+        ["Co", "CO", "Fe"],
+        ["A/A", "A/a", "a/a"],
+        ["x²", "x2"],
+        ["1", "1.0", "more"],
     ],
 )
 def test_distinct_categories_stay_distinct(read, values):
@@ -142,6 +154,10 @@ def test_letter_case_that_may_matter_is_reported(read):
     [
         ("US US us UK", "US US US UK"),
         ("T T t F", "T T T F"),
+        ("M M m F F f", "M M M F F F"),
+        ("Yes Yes YES yes. No No no", "Yes Yes Yes Yes No No No"),
+        ("McDonald McDonald MCDONALD Lee", "McDonald McDonald McDonald Lee"),
+        ("CC " * 5 + "cc CT CT ct", "CC " * 6 + "CT CT CT"),
         ("TX TX \uff34\uff38 NY", "TX TX TX NY"),
         ("B " * 5 + "b C", "B " * 6 + "C"),
     ],
@@ -226,7 +242,13 @@ def test_repeated_names_are_numbered(read):
         ("a\tb\n1,200\tx\n3\ty\n", "t.tsv", "row 2 has '1,200', and its comma could"),
         ("a;b\n1,5;x\n2.25;y\n", "t.csv", "mixes decimal marks"),
         ("a\n" + "\n".join(map(str, range(20))) + "\n<5\n", "t.csv", "row 22 has '<5'"),
-        (CSV.encode() + bytes(range(128, 256)) + b",1,1,no\n", "t.csv", "Save it as UTF-8"),
+        ("id,b,c\n1,5,2,x\n2,5,3,y\n3,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
+        ("a,b,c\n1.5,5,2,x\n2.5,5,3,y\n3.5,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
+        ("age,b,c\n71,5,2,x\n34,5,3,y\n50,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
+        ("##fileformat=VCFv4.2\n#CHROM\tPOS\n", "t.vcf", "VCF.*plink .*--vcf .*t.vcf --recode A"),
+        (gzip.compress(b"##fileformat=VCFv4.2\n"), "t.vcf.gz", "it is a VCF"),
+        ("@attribute a {x,y}\n@data\nx\nz\n", "t.arff", "a has no 'z'"),
+        ("@attribute a real\n@data\n1\n1,2\n", "t.arff", "line 4 does not hold 1 value"),
         (CSV, "t.xlsx", "cannot be read as a .xlsx file"),
         (CSV, "t.parquet", "cannot be read as a .parquet file"),
         (CSV, "t.arff", "not valid ARFF"),
@@ -242,7 +264,7 @@ def test_a_broken_or_ambiguous_file_names_the_cause(read, content, name, message
 
 @pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS", "MAX_BYTES"])
 def test_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(formats, limit, 3)
+    monkeypatch.setattr(limits, limit, 3)
     with pytest.raises(ValueError, match="limit"):
         read(CSV)
 
@@ -259,3 +281,131 @@ def test_what_pandas_writes_comes_back(tmp_path_factory, rows, separator):
     path = tmp_path_factory.mktemp("table") / "table.csv"
     table.to_csv(path, sep=separator, index=False, decimal="," if separator == ";" else ".")
     assert_frame_equal(read_table(path), table, check_dtype=False, check_exact=True)
+
+
+@pytest.mark.parametrize(
+    "boxes", [["1,2", "1,10", "3"], ["2,1", "1,3", "2"], ["1,2,3", "2", "1,5"]]
+)
+def test_ticked_boxes_are_categories(read, boxes):
+    table = pd.DataFrame({"boxes": boxes * 4, "cost": ["1,200", "3", "4"] * 4})
+    assert read(table.to_csv(index=False)).to_dict("list") == {
+        "boxes": boxes * 4,
+        "cost": [1200, 3, 4] * 4,
+    }
+
+
+@pytest.mark.parametrize("separator", [",", ", ", "\t", " ", "  \t"])
+def test_quoted_text_is_unchanged(read, separator):
+    words = ['he said, "no"', "two  spaces", "a\ttab", 'a\t "b"', "line \n end"]
+    quoted = ['"' + word.replace('"', '""') + '"' for word in words]
+    lines = [("n", "remark"), *((str(i % 3), word) for i, word in enumerate(quoted * 3))]
+    assert read("\n".join(map(separator.join, lines)))["remark"].tolist() == words * 3
+
+
+@pytest.mark.parametrize("body", ["71,0,x,1\n58,1,y,2\n", "old,no,x,ill\nyoung,yes,y,well\n"])
+@pytest.mark.parametrize(
+    "more",
+    [
+        'age,Smokes?,Where?,Ill?\n"{""Id"":1}","{""Id"":2}","{""Id"":3}","{""Id"":4}"\n',
+        "continuous,discrete,discrete,discrete\n,,,class\n",
+        "c,d,d,d\n,,meta,class\n",
+        "text,text,text,text\ntext,text,text,text\n",
+    ],
+)
+def test_a_header_of_three_rows(read, more, body):
+    header = "age,smoker,site,outcome\n"
+    assert_frame_equal(read(header + more + body * 20), read(header + body * 20))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1251", "Москва Казань"),
+        ("cp1252", "crème Tromsø"),
+        ("cp1252", "°C µg"),
+        ("cp932", "東京 大阪"),
+        ("utf-16-le", "Łódź Plzeň"),
+    ],
+)
+def test_code_pages(read, encoding, words):
+    content = "city,dose\n" + "".join(f"{word},1.5\n" for word in words.split() * 20)
+    assert read(content.encode(encoding))["city"].tolist() == words.split() * 20
+
+
+def test_every_guess_can_be_overruled(read):
+    assert read("a,b\nŁódź,1\n".encode("cp1250"), encoding="cp1250")["a"][0] == "Łódź"
+    assert read("a;b,c\n1;2,x\n", separator=",").to_dict("list") == {"a;b": ["1;2"], "c": ["x"]}
+    assert list(read("a:b\n1:2\n", separator=":")) == list(read("a b\n1 2\n", separator="space"))
+    assert read("400,410\n1,2\n3,4\n", header=1).to_dict("list") == {"400": [1, 3], "410": [2, 4]}
+    assert read("a,b\n1,2\n", header=0)["column_1"].tolist() == ["a", "1"]
+    assert read("x,y\na,b\n0,0\n1,2\n", header=[2, 3]).to_dict("list") == {"a": [1], "b": [2]}
+    table = read("a,b\n-9.0,Refused\n1,x\n2,y\n", missing=[-9, "refused"])
+    assert table.iloc[0].isna().all() and table["a"].sum() == 3
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"encoding": "utf-8"}, "cannot be decoded"),
+        ({"encoding": "runes"}, "unknown encoding"),
+        ({"separator": "::"}, "separator must be"),
+        ({"header": -1}, "header must be"),
+        ({"header": "top"}, "header must be"),
+        ({"header": 99}, "no data rows"),
+    ],
+)
+def test_wrong_options(read, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(CSV.encode("cp1252"), **options)
+
+
+ARFF = "@relation t\n@attribute age numeric\n@attribute 'the date' {a,b}\n@data\n0,a\n7,b\n"
+
+
+@pytest.mark.parametrize(
+    ("plain", "other"),
+    [
+        ("{a,b}", "{a,b} %{c, d}"),
+        ("numeric", "integer [0,80]"),
+        (" 'the date' ", '\t"the date"'),
+        ("{a,b}", "{ 'a'\n  b }"),
+        ("0,a\n7,b", "0 a % first\n\n7\t'b',"),
+        ("0,a\n7,b", "0,a,{2}\n7,b {3}"),
+        ("0,a\n7,b", "{}\n{0 7, 1 b}"),
+    ],
+)
+def test_arff_as_weka_reads_it(read, plain, other):
+    table = read(ARFF.replace(plain, other), "t.arff")
+    assert table.to_dict("list") == {"age": [0, 7], "the date": ["a", "b"]}
+
+
+def test_parquet_with_binary_columns_and_as_a_folder(tmp_path):
+    table = CLEAN.assign(colour=CLEAN["colour"].str.encode("utf-8"), photo=b"\xff\xd8")
+    table.to_parquet(tmp_path / "t.parquet")
+    table.to_parquet(tmp_path / "parts", partition_cols=["Class"])
+    (tmp_path / "parts" / "_SUCCESS").touch()
+    by_class = CLEAN.sort_values("Class", kind="stable", ignore_index=True)
+    for name, expected in [("t.parquet", CLEAN), ("parts", by_class)]:
+        found = read_table(tmp_path / name)
+        assert_frame_equal(found, expected)
+        assert found.attrs["notes"] == ["Left out as binary or nested data: 'photo'."]
+
+
+def test_parquet_is_measured_unpacked(tmp_path, monkeypatch):
+    text = pa.DictionaryArray.from_arrays(np.zeros(5000, np.int32), ["x" * 1000])
+    pq.write_table(pa.table({"text": text}), tmp_path / "t.parquet")
+    monkeypatch.setattr(limits, "MAX_BYTES", 10**6)
+    with pytest.raises(ValueError, match="over 1,000,000 bytes"):
+        read_table(tmp_path / "t.parquet")
+
+
+def test_a_stray_cell_is_named_but_stray_formatting_is_harmless(tmp_path):
+    CLEAN.to_excel(path := tmp_path / "book.xlsx", index=False)
+    book = openpyxl.load_workbook(path)
+    book.active["AZ1048576"].number_format = "0.00"
+    book.save(path)
+    assert_frame_equal(read_table(path), CLEAN)
+    book.active["AZ1048576"] = "oops"
+    book.save(path)
+    with pytest.raises(ValueError, match="reaches AZ1048576"):
+        read_table(path)

@@ -1,46 +1,40 @@
-"""Turns a user's file into rows and labels that are fit to learn from."""
+"""Turns a user's file into rows and targets that are fit to learn from."""
 
-import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
-from linkagelab.data.columns import MAX_CATEGORIES
+from linkagelab.data import roles, targets
 from linkagelab.data.files.layout import Sheet
-from linkagelab.data.files.reading import FilePath, declare, naming, read_sheet, typed
+from linkagelab.data.files.reading import FilePath, Options, declare, naming, read_sheet, typed
 from linkagelab.data.files.schema import Schema
-from linkagelab.data.files.values import FEW_VALUES, as_categories, holds_numbers, na_among_words
-from linkagelab.data.wording import listed, rows_named
+from linkagelab.data.files.values import as_categories
+from linkagelab.data.wording import listed
 from linkagelab.wording import counted
-
-MAX_CLASSES = 1_000
-_PLACES = {"first": 0, "last": -1}
-_SUBJECT = "patient|subject|sample|participant|respondent|customer|user|record|case|row|person"
-_ID_NAME = re.compile(
-    rf"(?i:(^|[\W_])(id|uuid)\.?$|^id[\W_]|^(({_SUBJECT})[\W_]?(id|no|nr|number)?|mrn|[if]id)\.?$)"
-    r"|[a-z]I[dD]$|^Unnamed: 0$"
-)
-_ID_OR_MEASURE = re.compile(r"(?i)(^|[\W_])(index|no|nr|number|key)\.?$")  # as in copy_number
-_FORMS = {  # text that is of no use as categories, once it has many distinct values
-    "dates": re.compile(
-        r"(\d{1,4}([-/.])\d\d?\2\d{1,4}|\d\d?\.?[ -][A-Za-z]{3,9}\.?[ -]\d{2,4}"
-        r"|[A-Za-z]{3,9}\.? \d\d?,? \d{4})(,?[ T]\d\d?:.*)?"
-    ),
-    "numbers with units": re.compile(r"-?\d+([.,]\d+ ?| )[^\d\s]{1,8}|-?\d+(kg|mg|g|cm|mm|ml)"),
-}
 
 
 @dataclass(frozen=True)
 class Dataset:
     X: pd.DataFrame
     y: pd.Series
-    X_test: pd.DataFrame | None
-    y_test: pd.Series | None
     notes: list[str]  # what was left out or respelled, as sentences
-    identifiers: list[str]
+    identifiers: list[str]  # the subject's column among them
     schema: Schema
+    subjects: pd.Series | None
+    weights: pd.Series | None
+    covariates: list[str]
+    focus: list[str]
+    X_test: pd.DataFrame | None = None
+    y_test: pd.Series | None = None
+    weights_test: pd.Series | None = None
+
+    @property
+    def continuous(self) -> bool:
+        """Whether `y` is a quantity, as floats, and not classes."""
+        return self.y.dtype.kind == "f"
 
 
 def load_dataset(
@@ -49,139 +43,115 @@ def load_dataset(
     drop: Iterable[str] = (),
     types: Mapping[str, str] | None = None,
     test: FilePath | None = None,
+    *,
+    subject: str | Literal[False] | None = None,
+    weight: str | None = None,
+    covariates: Iterable[str] = (),
+    focus: Iterable[str] = (),
+    **options: Unpack[Options],
 ) -> Dataset:
-    """`target` is a column's name, or "first" or "last". A column in `types` is always kept."""
+    """Read a file as `read_table` does, with the same `types` and options, and assign its columns.
+
+    target : a column's name, or "first" or "last". Declared numeric in `types`, it is
+        continuous; declared nominal, it is classes.
+    drop : columns to leave out.
+    test : a file of held-out rows, which is read as the training file was.
+    subject : the column that tells whose row each is. None looks for one, and False does not.
+    weight : the column that tells how many rows each stands for.
+    covariates, focus : columns that stay attributes whatever they look like, as those in `types`
+        do. The data set lists them as `X` spells them.
+    """
     with naming(path):
-        sheet, declared = declare(read_sheet(path, {str(target)} - _PLACES.keys()), types)
-        target = _find_target(sheet, target)
-        dropped = {sheet.find(name) for name in ([drop] if isinstance(drop, str) else drop)}
-        if target in dropped:
-            raise ValueError(f"the target {target!r} is among the columns to drop.")
-        sheet = _labelled(sheet, target)
-        y = _labels(sheet, target, declared)
-        X = typed(sheet, [n for n in sheet.columns if n != target and n not in dropped], declared)
-        X, identifiers = _attributes(X, declared, sheet)
+        sheet, declared = declare(
+            read_sheet(path, targets.expected_names(target), **options), types
+        )
+        target = targets.find_target(sheet, target)
+        subject, weight = subject and sheet.find(subject), weight and sheet.find(weight)
+        drop, covariates, focus = (_found(sheet, names) for names in (drop, covariates, focus))
+        special = _one_role_each(target, drop, subject, weight, {*covariates, *focus})
+        kept, kind = {*declared, *covariates, *focus}, declared.get(target, sheet.types.get(target))
+        sheet, weights = _weighed(targets.labelled(sheet, target, kind), weight)
+        y = targets.targets(sheet, target, declared)
+        X = typed(sheet, [name for name in sheet.columns if name not in special], declared)
+        X, identifiers, subject = _attributes(sheet, X, kept, subject)
+        if weights is None and y.dtype.kind != "f":
+            roles.refuse_counts(X, y, [str(name) for name in X if name not in kept])
+        ids = pd.Series(as_categories(sheet, subject, True), name=subject) if subject else None
         schema = Schema.learn(sheet, X, y, declared)
-    X_test = y_test = None
-    if test is not None:
-        with naming(test):
-            held_out = _labelled(schema.open(test, schema.levels), target)
-            X_test = schema.convert(held_out, schema.levels)
-            y_test = X_test.pop(target)
-            if not y_test.isin(y).any():
-                raise ValueError(f"none of its labels occurs in training: {listed(set(y_test))}.")
-        sheet.notes.extend(f"Test file: {note}" for note in held_out.notes)
-    return Dataset(X, y, X_test, y_test, sheet.notes, identifiers, schema)
+    data = Dataset(X, y, sheet.notes, identifiers, schema, ids, weights, covariates, focus)
+    if test is None:
+        return data
+    with naming(test):
+        return _with_test(data, schema.open(test, schema.levels, **options), kind, weight)
 
 
-def _find_target(sheet: Sheet, target: str) -> str:
-    try:
-        name = sheet.find(target)
-    except ValueError:
-        if target not in _PLACES:
-            raise
-        name = list(sheet.columns)[_PLACES[target]]
-    if f"{name} (2)" in sheet.columns:
-        raise ValueError(f"several columns are named {name!r}. Rename all but the target.")
-    return name
+def _found(sheet: Sheet, names: Iterable[str] | None) -> list[str]:
+    return list(dict.fromkeys(map(sheet.find, [names] if isinstance(names, str) else names or ())))
 
 
-def _labelled(sheet: Sheet, target: str) -> Sheet:
-    cells = sheet.columns[target]
-    is_numeric = (cells.is_number | cells.no_number)[cells.codes].all()
-    is_numeric &= cells.is_number[cells.codes].any()
-    unlabelled = (cells.no_number if is_numeric else cells.missing)[cells.codes]
-    if unlabelled.all():
-        raise ValueError(f"the target {target!r} has no values.")
-    if not unlabelled.any():
-        return sheet
-    sheet.notes.append(
-        f"Left out {counted(unlabelled.sum(), 'row')} without a label: "
-        f"{rows_named(sheet.rows[unlabelled].tolist())}."
-    )
-    if na_among_words(sheet, target):
-        sheet.notes.append(f"If NA is a class, declare {target!r} nominal.")
-    return sheet.take(~unlabelled)
+def _one_role_each(
+    target: str, drop: list[str], subject: object, weight: str | None, attributes: set[str]
+) -> set[object]:
+    """The columns that are no attributes."""
+    role_of: dict[object, str] = dict.fromkeys(drop, "among the columns to drop")
+    given = [(target, "the target"), (subject, "the subject"), (weight, "the weight")]
+    for name, role in [*given, *((name, "a covariate or in focus") for name in attributes)]:
+        if name and role_of.setdefault(name, role) != role:
+            raise ValueError(f"{name!r} is {role_of[name]}, so it cannot be {role}.")
+    return role_of.keys() - attributes
 
 
-def _labels(sheet: Sheet, target: str, types: Mapping[str, str]) -> pd.Series:
-    """Whole numbers stay numbers; any other label is text."""
-    declared = types.get(target) == "nominal" or target in sheet.nominal
-    if declared or not holds_numbers(sheet, target):
-        y = pd.Series(as_categories(sheet, target, declared), name=target)
-        classes = y.nunique()
-    else:
-        y = typed(sheet, [target], {target: "numeric"})[target]
-        classes, whole = y.nunique(), y.dtype.kind == "i"
-        if classes > (min(100, max(20, len(y) / 10)) if whole else min(FEW_VALUES, len(y) / 2)):
-            raise ValueError(
-                f"the target {target!r} looks continuous, with {classes:,} distinct numbers in "
-                f"{len(y):,} rows. Bin it into classes, or declare it nominal if these are classes."
-            )
-        y = y if whole else y.astype(str)
-    if classes == 1:
-        raise ValueError(f"the target {target!r} has one class, {y.tolist()[0]!r}; it needs two.")
-    if classes > MAX_CLASSES:
-        raise ValueError(
-            f"the target {target!r} has {classes:,} classes; the limit is {MAX_CLASSES:,}."
-        )
-    if not declared and classes > max(FEW_VALUES, len(y) / 2):
-        raise ValueError(
-            f"the target {target!r} has {classes:,} classes in {len(y):,} rows, so it looks like "
-            "an identifier. Choose another column, or declare it nominal."
-        )
-    return y
+def _weighed(sheet: Sheet, name: str | None) -> tuple[Sheet, pd.Series | None]:
+    weights = roles.row_weights(sheet, name)
+    if weights is not None and name is None:
+        sheet.notes.append("The rows have the weights that the file gives them.")
+    if weights is None or weights.all():
+        return sheet, weights
+    sheet.notes.append(f"Left out {counted((weights == 0).sum(), 'row')} of weight zero.")
+    return sheet.take(weights.to_numpy() > 0), weights[weights > 0].reset_index(drop=True)
 
 
 def _attributes(
-    X: pd.DataFrame, declared: Mapping[str, str], sheet: Sheet
-) -> tuple[pd.DataFrame, list[str]]:
-    """The columns worth learning from, and those that identify rows."""
-    left_out: dict[str, list[str]] = {why: [] for why in ("identifiers", *_FORMS, "empty")}
-    missing = 0
-    for name, dtype in zip(map(str, X), X.dtypes, strict=True):
-        if dtype.kind == "i" and np.count_nonzero(sheet.columns[name].counts) <= len(X) / 2:
-            continue  # whole numbers that repeat, and none missing: the usual wide table
-        known = X[name].dropna()
-        unnamed = sheet.headed and name == "column_1"  # the index that pandas or R wrote
-        if name not in declared and (reason := _why_left_out("id" if unnamed else name, known)):
-            left_out[reason].append(name)
-            continue
-        missing += len(X) - len(known)
-        if dtype.kind not in "if" and (levels := known.nunique()) > MAX_CATEGORIES:
-            raise ValueError(
-                f"column {name!r} has {levels:,} categories; the limit is {MAX_CATEGORIES:,}. "
-                "Drop it, or group its values."
+    sheet: Sheet, X: pd.DataFrame, kept: Collection[str], subject: str | Literal[False] | None
+) -> tuple[pd.DataFrame, list[str], str | None]:
+    """The columns worth learning from, those that identify rows or subjects, and the subject."""
+    varied = roles.varied_columns(sheet, X)
+    unnamed = {"column_1": "id"} if sheet.headed else {}  # the index that pandas or R wrote
+    why = {n: roles.why_left_out(unnamed.get(n, n), X[n]) for n in varied if n not in kept}
+    if subject is None:
+        candidates = [name for name, reason in why.items() if reason in (None, "identifiers")]
+        if subject := roles.subject_column(X, candidates, list(filter(why.get, why))):
+            why[subject] = "the subject"
+            sheet.notes.append(
+                f"{subject!r} is taken as the subject: {X[subject].nunique():,} values in "
+                f"{len(X):,} rows. To learn from it instead, declare its type."
             )
-    told = [f"Left out as {why}: {listed(names)}." for why, names in left_out.items() if names]
-    X = X.drop(columns=[name for names in left_out.values() for name in names])
+    left_out: dict[str, list[str]] = {}
+    for name in filter(why.get, why):
+        left_out.setdefault(str(why[name]), []).append(name)
+    X = X.drop(columns=list(filter(why.get, why)))
+    left_out.pop("the subject", None)
+    told = [f"Left out as {reason}: {listed(names)}." for reason, names in left_out.items()]
     if X.columns.empty:
         raise ValueError(" ".join(["no column is left to learn from.", *told]))
-    sheet.notes.extend(told)
-    if missing:
+    varied = [name for name in varied if not why.get(name)]
+    for name in varied:
+        roles.check_categories(name, X[name])
+    sheet.notes.extend([*told, *roles.coded_gaps(sheet, X)])
+    if missing := int(np.count_nonzero(X.select_dtypes(exclude="integer").isna())):
         sheet.notes.append(f"Missing values (empty, ? or NA): {counted(missing, 'cell')}.")
-    return X, left_out["identifiers"]
+    return X, ([subject] if subject else []) + left_out.get("identifiers", []), subject or None
 
 
-def _why_left_out(name: str, known: pd.Series) -> str | None:
-    if known.empty:
-        return "empty"
-    if len(known) < 5:
-        return None
-    if known.dtype.kind in "if":
-        numbers = known.to_numpy()
-        span = float(numbers.max()) - float(numbers.min()) + 1
-        if span < len(known) / 2 or (numbers != np.rint(numbers)).any():
-            return None
-        distinct = len(np.unique(numbers))
-        is_counter = distinct == len(known) and span <= 1.25 * distinct
+def _with_test(data: Dataset, sheet: Sheet, kind: str | None, weight: str | None) -> Dataset:
+    schema = data.schema
+    sheet = targets.labelled(sheet, schema.target, kind)
+    sheet, weights = _weighed(sheet, weight and sheet.find(weight))
+    X = schema.convert(sheet, schema.levels)
+    y = X.pop(schema.target)
+    if data.continuous:
+        y = y.astype(float)
     else:
-        levels = known.unique()
-        distinct = len(levels)
-        for reason, form in _FORMS.items():
-            if distinct > FEW_VALUES and all(map(form.fullmatch, levels[:100])):
-                return reason
-        is_counter = distinct >= 0.9 * len(known)
-    is_named = _ID_NAME.search(name) or (distinct == len(known) and _ID_OR_MEASURE.search(name))
-    is_varied = distinct > max(FEW_VALUES, len(known) / 2)
-    return "identifiers" if is_counter or (is_named and is_varied) else None
+        targets.check_test_labels(data.y, y)
+    notes = [*data.notes, *(f"Test file: {note}" for note in sheet.notes)]
+    return replace(data, notes=notes, X_test=X, y_test=y, weights_test=weights)

@@ -1,7 +1,16 @@
-"""How names are compared, and how messages list things."""
+"""How names are compared and what they suggest, and how messages list things."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
+
+_WHO = "patient|subject|subj|participant|respondent|person|individual|animal|customer|user|record"
+_SUFFIX = r"[\W_]?(id|no|nr|num|number|code)?\.?"
+SUBJECT_NAME = re.compile(rf"(?i)^(({_WHO}){_SUFFIX}|(u?sub?j|pat|[ip])?id|mrn)$")
+ID_NAME = re.compile(
+    rf"(?i:(^|[\W_])(id|uuid|key|no|nr)\.?$|^id[\W_]|^({_WHO}|sample|case|row){_SUFFIX}$"
+    r"|^((u?sub?j|pat|[fip])id|mrn)$)|[a-z]I[dD]$|^Unnamed: 0$"
+)
 
 
 def name_key(name: str) -> str:

@@ -1,9 +1,9 @@
-"""A file's column before it has a type: its distinct words, and the number each could be."""
+"""A file's columns before they have types: their distinct words, and the number each could be."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,10 @@ import pyarrow.compute as pc
 _SHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
 MISSING = ["", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", *_SHEET_ERRORS]
 _SPACES = " \t\r\n\0\xa0\u200b\u3000\ufeff"
-_MISSING_NUMBER = r"(?i)^(\.|-+|–|—|na|n/a|n\.a\.|nan|null)$"  # noqa: RUF001
+_MISSING_NUMBER = (  # as people type it; as Stata and SAS write it; and REDCap's HL7 codes
+    r"(?i)^([-\x{2013}\x{2014}]+|n[/.]?a\.?|nan|null|\\N|missing|\.[a-z_]?|unk|nask|asku|navu?|msk)$"
+)
+_CODE = r"^(0\d+|\d{16,})$"  # a number would lose its leading zeros or its last digits
 _PLAIN_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 _PLAINER = [  # currency and percent signs, then three ways to write a minus
     (r" ?[$€£¥] ?| ?%$", ""),
@@ -32,6 +35,7 @@ class Cells:
     blank: np.ndarray
     missing: np.ndarray
     no_number: np.ndarray  # missing if the column is numeric, such as "-"
+    is_code: np.ndarray  # digits that are no quantity, such as 007
     point: np.ndarray  # the number if "." is the decimal mark, else NaN
     comma: np.ndarray  # the number if "," is
 
@@ -41,9 +45,20 @@ class Cells:
     def text(self, row: int) -> str:
         return self.words[self.codes[row]].as_py()
 
+    def spelled(self, words: np.ndarray) -> list[str]:
+        """Those of the flagged words that some row holds."""
+        return self.words.filter(words & (self.counts > 0)).to_pylist()
+
     def spelling(self, words: Collection[str]) -> np.ndarray:
-        """For each word, whether it is one of these."""
-        return _flags(pc.is_in(self.words, pa.array(words, pa.large_string())))
+        """For each word, whether it is one of these, in any letter case."""
+        lower = pa.array([word.lower() for word in words], pa.large_string())
+        return _flags(pc.is_in(pc.utf8_lower(self.words), lower))
+
+    def without(self, words: np.ndarray) -> Self:
+        """With the flagged words missing."""
+        point, comma = np.where(words, np.nan, [self.point, self.comma])
+        missing, no_number = self.missing | words, self.no_number | words
+        return replace(self, missing=missing, no_number=no_number, point=point, comma=comma)
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -51,12 +66,32 @@ class Cells:
         return np.bincount(self.codes, minlength=len(self.words))
 
     @cached_property
+    def number(self) -> np.ndarray:
+        return np.where(np.isnan(self.point), self.comma, self.point)
+
+    @cached_property
     def is_number(self) -> np.ndarray:
-        return ~(np.isnan(self.point) & np.isnan(self.comma))
+        return ~np.isnan(self.number)
 
 
-def to_cells(texts: Iterable[pa.Array | pa.ChunkedArray], missing: list[str]) -> list[Cells]:
-    """The words of all columns are read in one pass, so width costs little."""
+@dataclass
+class Grid:
+    """Every row of a file, titles and empty rows included, unless the format gives `names`."""
+
+    columns: list[Cells]
+    names: list[str] | None = None
+    types: dict[int, str] = field(default_factory=dict)  # as the format declares them
+    ragged: dict[int, list[str]] = field(default_factory=dict)  # rows of another length
+    separator: str = ""
+    weights: np.ndarray | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def words(self, row: int) -> list[str]:
+        return [cells.text(row) for cells in self.columns]
+
+
+def to_cells(texts: Iterable[Any], missing: list[str] = MISSING) -> list[Cells]:
+    """From lists or Arrow arrays. All columns are read in one pass, so width costs little."""
     columns = list(map(_as_words, texts))
     words = pa.concat_arrays([own_words for own_words, _ in columns])
     blank = _flags(pc.equal(words, ""))
@@ -65,7 +100,7 @@ def to_cells(texts: Iterable[pa.Array | pa.ChunkedArray], missing: list[str]) ->
     no_number = absent.copy()
     text = np.isnan(point)
     no_number[text] |= _matches(words.filter(text), _MISSING_NUMBER)
-    facts = (words, blank, absent, no_number, point, comma)
+    facts = (words, blank, absent, no_number, _matches(words, _CODE), point, comma)
     cells, start = [], 0
     for own_words, codes in columns:
         own = slice(start, start + len(own_words))
@@ -74,8 +109,9 @@ def to_cells(texts: Iterable[pa.Array | pa.ChunkedArray], missing: list[str]) ->
     return cells
 
 
-def _as_words(text: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, np.ndarray]:
+def _as_words(text: Any) -> tuple[pa.Array, np.ndarray]:
     """The distinct words, without stray spaces, and each row's place among them."""
+    text = pa.array(text, pa.string()) if isinstance(text, list | tuple) else text
     text = (text.fill_null("") if text.null_count else text).dictionary_encode()
     if isinstance(text, pa.ChunkedArray):
         text = text.combine_chunks()

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.data.files.formats import HEAD_ROWS, TITLE_ROWS, Grid
+from linkagelab.data.files.cells import Grid
 from linkagelab.data.wording import name_key
 
+HEAD_ROWS = 200  # the rows that decide the separator and the header
+TITLE_ROWS = 30  # how far down a header is sought, below rows that could pass for one
 _VOTERS = 300  # columns that vote on whether a row is a header
 
 
@@ -27,10 +29,16 @@ def find_header(
         if at == 0 or 2 * head[:, at - 1].sum() < max(len(solid), 4):
             return None, at
         at -= 1
-    if len(rows) > at + 3 and _votes(grid, rows[at + 1 :]).surely_no_data:
-        pair = rows[at : at + (2 if named is None else 1)].tolist()  # groups, names or units
-        return max(pair, key=lambda row: len(set(_words(grid, row)) - {""})), at + 2
-    return int(rows[at]), at + 1
+    start = at + 1
+    while len(rows) > start + 2 and _describes_columns(grid, rows[start:]):
+        start += 1
+    candidates = rows[at : start if named is None else at + 1].tolist()  # groups, names or units
+    return max(candidates, key=lambda row: len(set(grid.words(row)) - {""})), start
+
+
+def _describes_columns(grid: Grid, rows: np.ndarray) -> bool:
+    """Whether the first row is more of the header. So may the next two be, in the same words."""
+    return _votes(grid, np.delete(rows, [1, 2]) if len(rows) > TITLE_ROWS else rows).surely_no_data
 
 
 def _below_details(grid: Grid, rows: np.ndarray, complete: np.ndarray) -> int:
@@ -38,7 +46,7 @@ def _below_details(grid: Grid, rows: np.ndarray, complete: np.ndarray) -> int:
     at = int(complete.argmax())
     for position in range(at + 1, min(TITLE_ROWS, len(rows) // 2)):
         if complete[position] and rows[position] > rows[position - 1] + 1:
-            shared = set(_words(grid, rows[at])) & set(_words(grid, rows[position])) - {""}
+            shared = set(grid.words(rows[at])) & set(grid.words(rows[position])) - {""}
             if not shared and _votes(grid, rows[position:]).surely_no_data:
                 return position
     return at
@@ -51,7 +59,7 @@ def _naming(grid: Grid, rows: np.ndarray, at: int, keys: set[str], width: int) -
     """
     near = range(min(at + 2, len(rows)) if len(keys) > 1 else 0)
     for position in chain(near, range(at, min(TITLE_ROWS, len(rows)) if keys else 0)):
-        found = keys.intersection(map(name_key, _words(grid, rows[position])))
+        found = keys.intersection(map(name_key, grid.words(rows[position])))
         if 2 * len(found) > min(len(keys), width) and (
             position in near or _is_heading(grid, rows[position:], found)
         ):
@@ -61,14 +69,10 @@ def _naming(grid: Grid, rows: np.ndarray, at: int, keys: set[str], width: int) -
 
 def _is_heading(grid: Grid, rows: np.ndarray, keys: set[str]) -> bool:
     """Whether the first row looks like a header, and the names in it are no values."""
-    words = _words(grid, rows[0])
+    words = grid.words(rows[0])
     named = [c for c, word in zip(grid.columns, words, strict=True) if name_key(word) in keys]
     recurs = any(cells.counts[cells.codes[rows[0]]] > 1 for cells in named)
     return not recurs and _votes(grid, rows).for_header
-
-
-def _words(grid: Grid, row: int) -> list[str]:
-    return [cells.text(row) for cells in grid.columns]
 
 
 class _Votes(NamedTuple):
@@ -96,12 +100,12 @@ class _Votes(NamedTuple):
 
 def _votes(grid: Grid, rows: np.ndarray) -> _Votes:
     first, below = rows[0], rows[1 : 25 * HEAD_ROWS]
-    again = _same_as(grid, first, below)
+    voters = grid.columns[:_VOTERS] + grid.columns[_VOTERS:][-5:]
+    again = np.all([cells.codes[below] == cells.codes[first] for cells in voters], axis=0)
     if again.sum() < max(2, 0.2 * len(below)):  # joined files repeat their header, but seldom
         below = below[~again]
     votes = dict.fromkeys(_Votes._fields[:-1], 0)
-    voters = grid.columns
-    for cells in voters[:_VOTERS] + voters[max(_VOTERS, len(voters) - 5) :]:
+    for cells in voters:
         word = cells.codes[first]
         if cells.no_number[word]:
             continue
@@ -114,40 +118,27 @@ def _votes(grid: Grid, rows: np.ndarray) -> _Votes:
             votes["over_numbers"] += 1
         elif (counts == 1).sum() < 0.2 * counts.sum():
             votes["unseen"] += 1
-    enough = min(3, max(2, len(voters))) if len(below) >= TITLE_ROWS else math.inf
-    return _Votes(**votes, enough=enough)
+    filled = sum(not cells.blank[cells.codes[first]] for cells in voters)
+    enough = min(3, filled if 2 * filled <= len(voters) > 2 else max(2, len(voters)))
+    return _Votes(**votes, enough=max(1, enough) if len(below) >= TITLE_ROWS - 2 else math.inf)
 
 
 def repeats_of(grid: Grid, header: int, rows: np.ndarray) -> np.ndarray:
     """Which rows give the header again, as joined files do. A new order of columns is an error."""
     if len(grid.columns) == 1:  # one word is too little to go by
         return np.zeros(len(rows), bool)
-    again, names = _same_as(grid, header, rows), _words(grid, header)
-    keys = list(map(name_key, names))
-    spellings = list({form for n in names for form in (n, n.lower(), n.upper(), n.title())})
-    suspects = np.flatnonzero(~again)
-    for cells in grid.columns:
-        if not len(suspects):
-            break
-        is_name = (
-            cells.spelling(spellings) & ~cells.is_number & (cells.counts <= len(rows) / 10 + 1)
-        )
-        suspects = suspects[is_name[cells.codes[rows[suspects]]]]
-    for position in suspects:
-        found = list(map(name_key, _words(grid, rows[position])))
-        again[position] = found == keys
-        if found != keys and sorted(found) == sorted(keys):
+    names, suspects = grid.words(header), rows
+    for cells in grid.columns[:20]:
+        is_name = cells.spelling(names) & (cells.counts <= len(rows) / 10 + 2) & ~cells.is_number
+        is_name[cells.codes[header]] = True
+        suspects = suspects[is_name[cells.codes[suspects]]]
+    keys, again = list(map(name_key, names)), []
+    for row in suspects.tolist():
+        if (found := list(map(name_key, grid.words(row)))) == keys:
+            again.append(row)
+        elif sorted(found) == sorted(keys):
             raise ValueError(
-                f"row {rows[position] + 1} repeats the header in another order. Give all rows "
-                "one order of columns."
+                f"row {row + 1} repeats the header in another order. Give all rows one order of "
+                "columns."
             )
-    return again
-
-
-def _same_as(grid: Grid, row: int, rows: np.ndarray) -> np.ndarray:
-    same = np.ones(len(rows), bool)
-    for cells in grid.columns:
-        if not same.any():
-            break
-        same &= cells.codes[rows] == cells.codes[row]
-    return same
+    return np.isin(rows, again)

@@ -3,17 +3,16 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Self
 
 import numpy as np
 
-from linkagelab.data.files.cells import Cells
-from linkagelab.data.files.formats import Grid
+from linkagelab.data.files.cells import Cells, Grid
 from linkagelab.data.files.header import find_header, repeats_of
-from linkagelab.data.wording import listed, name_key, rows_named
+from linkagelab.data.wording import ID_NAME, listed, name_key, rows_named
 from linkagelab.wording import counted
 
 _TOTAL = re.compile(r"(?i)(grand )?(totals?|sum|summe|gesamt):?")
@@ -27,18 +26,29 @@ class Sheet:
     columns: dict[str, Cells]
     rows: np.ndarray  # each row's number in the file, from 1
     headed: bool
-    nominal: set[str]
+    types: dict[str, str]  # as the format declares them
     separator: str
+    weights: np.ndarray | None
     notes: list[str]
+    missing: list[str] = field(default_factory=list)  # the user's codes
 
     def take(self, rows: np.ndarray) -> Self:
         columns = {name: cells.take(rows) for name, cells in self.columns.items()}
-        return replace(self, columns=columns, rows=self.rows[rows])
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, columns=columns, rows=self.rows[rows], weights=weights)
+
+    def text(self, name: str) -> list[str]:
+        return self.columns[name].words.take(self.columns[name].codes).to_pylist()
+
+    def first(self, name: str, words: np.ndarray) -> str:
+        """For messages: the first row that holds one of the column's flagged words."""
+        row = int(words[self.columns[name].codes].argmax())
+        return f"row {self.rows[row]} has {self.columns[name].text(row)!r}"
 
     def keeping_na(self, names: Iterable[str]) -> Self:
         """In these columns, `NA` is a category."""
         columns = dict(self.columns)
-        for name in columns.keys() & set(names):
+        for name in () if "NA" in self.missing else columns.keys() & set(names):
             cells = columns[name]
             columns[name] = replace(cells, missing=cells.missing & ~cells.spelling(["NA"]))
         return replace(self, columns=columns)
@@ -58,26 +68,22 @@ class Sheet:
         raise ValueError(f"there is no column {name!r}. {hint}")
 
 
-def find_table(grid: Grid, expected: Collection[str] = ()) -> Sheet:
-    """`expected` are names that the caller knows, which help to find the header."""
-    notes = list(grid.notes)
+def find_table(grid: Grid, expected: Collection[str], header: Sequence[int] | None) -> Sheet:
+    """`expected` are names that help to find the header, unless the user gives its rows."""
+    notes = grid.notes
     names, rows = grid.names, np.arange(len(grid.columns[0].codes))
     if names is None:
-        names, rows = _header_and_rows(grid, expected, notes)
+        names, rows = _header_and_rows(grid, expected, header)
     span = slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] < len(rows) else rows
     columns = {j: cells.take(span) for j, cells in enumerate(grid.columns)}
     given = [unicodedata.normalize("NFC", " ".join(name.split())) for name in names]
     given += [""] * (len(columns) - len(given))
     used = [j for j, cells in columns.items() if given[j] or cells.counts[~cells.blank].any()]
     unique = _unique([given[j] or f"column_{i + 1}" for i, j in enumerate(used)], notes)
-    return Sheet(
-        columns={name: columns[j] for name, j in zip(unique, used, strict=True)},
-        rows=rows + 1,
-        headed=bool(names),
-        nominal={name for name, j in zip(unique, used, strict=True) if j in grid.nominal},
-        separator=grid.separator,
-        notes=notes,
-    )
+    kept = dict(zip(unique, used, strict=True))
+    types = {name: grid.types[j] for name, j in kept.items() if j in grid.types}
+    named = {name: columns[j] for name, j in kept.items()}
+    return Sheet(named, rows + 1, bool(names), types, grid.separator, grid.weights, notes)
 
 
 def _unique(names: list[str], notes: list[str]) -> list[str]:
@@ -95,72 +101,70 @@ def _unique(names: list[str], notes: list[str]) -> list[str]:
 
 
 def _header_and_rows(
-    grid: Grid, expected: Collection[str], notes: list[str]
+    grid: Grid, expected: Collection[str], given: Sequence[int] | None
 ) -> tuple[list[str], np.ndarray]:
     """The names, or none, and the indices of the data rows."""
     filled = np.array([(~cells.blank).take(cells.codes) for cells in grid.columns])
-    comments = [row for row, fields in grid.ragged.items() if "".join(fields).startswith("#")]
-    filled[:, comments] = False
-    rows = np.flatnonzero(filled.any(axis=0))
+    filled[:, [row for row, fields in grid.ragged.items() if "".join(fields)[:1] == "#"]] = False
+    rows, notes = np.flatnonzero(filled.any(axis=0)), grid.notes
     if not len(rows):
         raise ValueError("the file is empty.")
-    header, start = find_header(grid, filled, rows, expected)
+    if given is None:
+        header, start = find_header(grid, filled, rows, expected)
+    else:
+        header = given[0] - 1 if given else None
+        start = int(rows.searchsorted(max(given, default=0)))
     if skipped := [int(row) + 1 for row in rows[:start] if row != header]:
         notes.append(f"Skipped above the data: {rows_named(skipped)}.")
-    rows = _without_footer(grid, filled, rows[start:], notes, is_new=len(expected) > 1)
-    names = [] if header is not None else _commented_names(grid, rows[0] - 1)
-    if header is None and not names:
-        notes.append("No header row was found, so the columns are named column_1, column_2, ...")
-    if header is not None:
-        names = _names(grid, header, filled[-1, rows].any())
-        again = repeats_of(grid, header, rows)
-        if again.any():
-            notes.append(f"Skipped {counted(again.sum(), 'row')} repeating the header.")
+    rows = _without_footer(grid, filled, rows[start:], is_new=len(expected) > 1)
+    if header is not None and len(rows) and (again := repeats_of(grid, header, rows)).any():
+        notes.append(f"Skipped {counted(again.sum(), 'row')} repeating the header.")
         rows = rows[~again]
     if not len(rows):
         raise ValueError("it has a header but no data rows.")
     width = len(grid.columns)
-    needed = (
-        np.flatnonzero(filled.any(axis=1, where=np.isin(np.arange(filled.shape[1]), rows)))[-1] + 1
-    )
-    for row in rows[np.isin(rows, list(grid.ragged))]:
-        fields = grid.ragged[int(row)]
-        if len(fields) < needed or "".join(fields[width:]).strip():
+    needed = next(j + 1 for j in reversed(range(width)) if filled[j, rows].any())
+    for row in rows[np.isin(rows, list(grid.ragged))].tolist():
+        if len(fields := grid.ragged[row]) < needed or "".join(fields[width:]).strip():
             raise ValueError(
-                f"row {int(row) + 1} has {counted(len(fields), 'field')}, but most rows have "
+                f"row {row + 1} has {counted(len(fields), 'field')}, but most rows have "
                 f"{width}. Look there for a missing value, a stray separator or an open quote."
             )
-    return names, rows
+    if header is not None:
+        return _names(grid, header, rows, needed), rows
+    mark, *names = grid.ragged.get(rows[0] - 1) or [""]
+    if mark == "#" and len(names) == width:  # as NumPy and many instruments write them
+        return names, rows
+    notes.append("No header row was found, so the columns are named column_1, column_2, ...")
+    return [], rows
 
 
-def _names(grid: Grid, header: int, last_is_used: bool) -> list[str]:
+def _names(grid: Grid, header: int, rows: np.ndarray, needed: int) -> list[str]:
     width = len(grid.columns)
-    fields = grid.ragged.get(header) or [cells.text(header) for cells in grid.columns]
-    if len(fields) == width - 1 and last_is_used and _are_row_names(grid.columns[0], header):
+    fields = grid.ragged.get(header) or grid.words(header)
+    if len(fields) == needed - 1 and _has_row_names(grid, fields[0], rows):
+        grid.notes.append("The header is one name short, so the first column names the rows.")
         return ["", *fields]
-    if (len(fields) < width and last_is_used) or "".join(fields[width:]).strip():
+    if len(fields) < needed or "".join(fields[width:]).strip():
         raise ValueError(
             f"the header in row {header + 1} has {counted(len(fields), 'name')}, but most rows "
-            f"have {width} fields. Quote any name or value that holds {grid.separator!r}."
+            f"have {width} fields. Name each column, and quote text that holds {grid.separator!r}."
         )
     return fields[:width]
 
 
-def _commented_names(grid: Grid, row: int) -> list[str]:
-    """NumPy and many instruments write `# a b c` above columns separated by spaces."""
-    mark, *names = grid.ragged.get(row) or [""]
-    return names if mark == "#" and len(names) == len(grid.columns) else []
+def _has_row_names(grid: Grid, first_name: str, rows: np.ndarray) -> bool:
+    """R writes a row's name or number first, with no heading. An id has its own heading."""
+    first, second = (cells.take(rows) for cells in grid.columns[:2])
+    numbers = first.point[first.codes]  # NaN for text, which fails no test
+    if first.counts.max() > 1 or (numbers % 1 > 0).any():
+        return False
+    in_order = not (np.diff(numbers) < 0).any() or numbers.max() <= 2 * len(rows)
+    ids_follow = second.counts.max() == 1 and not (second.point % 1 > 0).any()
+    return in_order and (ids_follow or not ID_NAME.search(first_name))
 
 
-def _are_row_names(cells: Cells, header: int) -> bool:
-    """R writes a row's name before its values, with no heading."""
-    counts = cells.take(slice(header + 1, None)).counts
-    return bool((counts[~cells.blank] <= 1).all())
-
-
-def _without_footer(
-    grid: Grid, filled: np.ndarray, rows: np.ndarray, notes: list[str], is_new: bool
-) -> np.ndarray:
+def _without_footer(grid: Grid, filled: np.ndarray, rows: np.ndarray, is_new: bool) -> np.ndarray:
     """Drops remarks set apart below the table, and totals. In new rows, "average" is a value."""
     end = len(rows)
     if len(grid.columns) > 1:
@@ -177,7 +181,7 @@ def _without_footer(
         while end > 2 and _is_total(grid, filled, rows[end - 1], _TOTAL if is_new else _SUMMARY):
             end -= 1
     if end < len(rows):
-        notes.append(f"Skipped below the data: {rows_named((rows[end:] + 1).tolist())}.")
+        grid.notes.append(f"Skipped below the data: {rows_named((rows[end:] + 1).tolist())}.")
     return rows[:end]
 
 

@@ -1,37 +1,49 @@
 """Reads a table from a file as users save it."""
 
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import TypedDict, Unpack
 
+import numpy as np
 import pandas as pd
 
+from linkagelab.data.files import values
+from linkagelab.data.files.cells import to_cells
 from linkagelab.data.files.formats import read_grid
 from linkagelab.data.files.layout import Sheet, find_table
-from linkagelab.data.files.values import (
-    as_categories,
-    as_numbers,
-    decimal_mark,
-    holds_numbers,
-    na_among_words,
-)
 from linkagelab.data.wording import listed
 
 FilePath = str | os.PathLike[str]
-TYPES = ("nominal", "numeric")
+Codes = Iterable[str | float] | float | None
 _COLUMN_NOTES = 20
 
 
-def read_table(path: FilePath, types: Mapping[str, str] | None = None) -> pd.DataFrame:
-    """Read delimited text or ARFF (either may be gzipped), a workbook or Parquet.
+class Options(TypedDict, total=False):
+    missing: Codes
+    encoding: str | None
+    separator: str | None
+    header: int | Sequence[int] | None
 
-    Columns come back as integers, floats or text, with NaN where a value is missing. `types`
-    maps a column's name to "nominal" or "numeric". Whatever was skipped or respelled is told
-    in `attrs["notes"]`. A file that is ambiguous raises a ValueError that names the cause.
+
+def read_table(
+    path: FilePath, types: Mapping[str, str] | None = None, **options: Unpack[Options]
+) -> pd.DataFrame:
+    """Read delimited text, ARFF, a workbook or Parquet, as integers, floats and text.
+
+    Whatever was skipped or respelled is told in `attrs["notes"]`. A file that is ambiguous
+    raises a ValueError that names the cause. These overrule the reader:
+
+    types : maps a column's name to "nominal" or "numeric".
+    missing : more codes for a missing value, such as `[-9, "refused"]`.
+    encoding : the name of a codec, such as "cp1250".
+    separator : one character, "tab" or "space".
+    header : its row's number, from 1; 0 for none; or a list of rows, the one with names first.
     """
     with naming(path):
-        sheet, declared = declare(read_sheet(path), types)
+        sheet, declared = declare(read_sheet(path, (), **options), types)
         table = typed(sheet, sheet.columns, declared)
     table.attrs["notes"] = sheet.notes
     return table
@@ -46,29 +58,56 @@ def naming(path: FilePath) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
-def read_sheet(path: FilePath, expected: Collection[str] = ()) -> Sheet:
-    return find_table(read_grid(Path(path).expanduser(), expected), expected)
+def read_sheet(
+    path: FilePath,
+    expected: Collection[str],
+    missing: Codes = None,
+    encoding: str | None = None,
+    separator: str | None = None,
+    header: int | Sequence[int] | None = None,
+) -> Sheet:
+    rows = None if header is None else np.ravel(header or []).tolist()
+    if not all(isinstance(row, int) and row > 0 for row in rows or ()):
+        raise ValueError(f"the header must be rows counted from 1, or 0 for none; got {header!r}.")
+    grid = read_grid(Path(path).expanduser(), expected, encoding, separator)
+    sheet = find_table(grid, expected, rows)
+    if not (codes := missing_codes(missing)):
+        return sheet
+    numbers = to_cells([codes])[0].point
+    for name, cells in sheet.columns.items():
+        same_number = np.isin(cells.number, numbers) & ~cells.is_code
+        sheet.columns[name] = cells.without(cells.spelling(codes) | same_number)
+    return replace(sheet, missing=codes)
+
+
+def missing_codes(given: Codes) -> list[str]:
+    codes = [given] if isinstance(given, str | int | float) else () if given is None else given
+    return [str(code).strip() for code in codes]
 
 
 def declare(sheet: Sheet, types: Mapping[str, str] | None) -> tuple[Sheet, dict[str, str]]:
     """The sheet with `NA` kept among words declared nominal, and the types under its names."""
     for name, kind in (types or {}).items():
-        if kind not in TYPES:
+        if kind not in ("nominal", "numeric"):
             raise ValueError(f"the type of {name!r} must be 'nominal' or 'numeric', not {kind!r}.")
     declared = {sheet.find(name): kind for name, kind in (types or {}).items()}
     nominal = [name for name, kind in declared.items() if kind == "nominal"]
-    return sheet.keeping_na(name for name in nominal if na_among_words(sheet, name)), declared
+    return sheet.keeping_na(n for n in nominal if values.na_among_words(sheet, n)), declared
 
 
 def typed(sheet: Sheet, names: Iterable[str], types: Mapping[str, str]) -> pd.DataFrame:
-    decimal = decimal_mark(sheet)
+    decimal, types = values.decimal_mark(sheet), {**sheet.types, **types}
     columns, doubtful, earlier = {}, [], len(sheet.notes)
     for name in names:
-        if types[name] == "numeric" if name in types else holds_numbers(sheet, name):
-            columns[name] = as_numbers(sheet, name, decimal)
+        if (
+            types[name] == "numeric"
+            if name in types
+            else values.holds_numbers(sheet, name, decimal)
+        ):
+            columns[name] = values.as_numbers(sheet, name, decimal)
         else:
-            columns[name] = as_categories(sheet, name, name in types or name in sheet.nominal)
-            doubtful += [name] * na_among_words(sheet, name)
+            columns[name] = values.as_categories(sheet, name, exact=name in types)
+            doubtful += [name] * values.na_among_words(sheet, name)
     if (surplus := len(sheet.notes) - earlier - _COLUMN_NOTES) > 1:
         sheet.notes[-surplus:] = [f"There are {surplus:,} more notes on single columns."]
     if doubtful:

@@ -1,13 +1,13 @@
 """What training learned about a file's columns, so that later files are read the same way."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import Self, Unpack
 
 import pandas as pd
 
 from linkagelab.data.files.layout import Sheet
-from linkagelab.data.files.reading import FilePath, read_sheet
+from linkagelab.data.files.reading import FilePath, Options, missing_codes, read_sheet
 from linkagelab.data.files.values import as_known, as_numbers, decimal_mark, require_numbers
 from linkagelab.data.wording import listed, name_key
 
@@ -21,23 +21,29 @@ class Schema:
     levels: dict[str, list[str] | None]  # for the attributes and the target; None if numeric
     decimal: str | None
     coerced: list[str]  # declared numeric, so text in them is missing
+    missing: list[str] = field(default_factory=list)  # the user's codes
+    keeps_case: bool = False  # version 1 models were trained with mW read as MW
 
     @classmethod
     def learn(cls, sheet: Sheet, X: pd.DataFrame, y: pd.Series, types: dict[str, str]) -> Self:
         text = X.select_dtypes(exclude="number")
         levels: dict[str, list[str] | None] = dict.fromkeys(map(str, [*X, y.name]))
         for name, cells in [*text.items(), (y.name, y)]:
-            levels[str(name)] = None if cells.dtype.kind == "i" else sorted(cells.dropna().unique())
+            levels[str(name)] = (
+                None if cells.dtype.kind in "if" else sorted(cells.dropna().unique())
+            )
         coerced = [name for name, kind in types.items() if kind == "numeric"]
-        return cls(list(sheet.columns), str(y.name), levels, decimal_mark(sheet), coerced)
+        decimal = decimal_mark(sheet)
+        return cls(list(sheet.columns), str(y.name), levels, decimal, coerced, sheet.missing, True)
 
     @property
     def attributes(self) -> list[str]:
         return [name for name in self.levels if name != self.target]
 
-    def open(self, path: FilePath, needed: Collection[str]) -> Sheet:
+    def open(self, path: FilePath, needed: Collection[str], **options: Unpack[Options]) -> Sheet:
         """The file's columns under their training names: by name, or by place without a header."""
-        sheet = read_sheet(path, self.columns)
+        options["missing"] = [*self.missing, *missing_codes(options.get("missing"))]
+        sheet = read_sheet(path, self.columns, **options)
         names = list(sheet.columns)
         if sheet.headed:
             trained = {name_key(name): name for name in self.columns if name not in sheet.columns}
@@ -59,14 +65,14 @@ class Schema:
         if twice := [copies[n] for n in columns if n in copies and n not in self.columns]:
             raise ValueError(f"several columns are named {listed(twice)}. Keep one of each.")
         with_na = [name for name, levels in self.levels.items() if "NA" in (levels or ())]
-        return replace(sheet, columns=columns, nominal=set()).keeping_na(with_na)
+        return replace(sheet, columns=columns, types={}).keeping_na(with_na)
 
     def convert(self, sheet: Sheet, names: Collection[str]) -> pd.DataFrame:
         decimal = decimal_mark(sheet) or self.decimal
         columns = {}
         for name in names:
             if (levels := self.levels[name]) is not None:
-                columns[name] = as_known(sheet, name, levels)
+                columns[name] = as_known(sheet, name, levels, self.keeps_case)
                 continue
             if name not in self.coerced:
                 require_numbers(sheet, name)

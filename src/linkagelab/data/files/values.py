@@ -2,34 +2,46 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from linkagelab.data.columns import MAX_CATEGORIES
-from linkagelab.data.files.cells import Cells
+from linkagelab.data.files.cells import MISSING, Cells
 from linkagelab.data.files.layout import Sheet
-from linkagelab.data.wording import listed, name_key
+from linkagelab.data.wording import listed
 from linkagelab.wording import counted
 
 FEW_VALUES = 12  # up to this many distinct numbers or dates serve well as categories
-_NEVER_ALLELES = {"no", "ok", "ja", "y", "n", "m", "f", "k"}
-_CODE = r"^(0\d+|\d{16,})$"  # a number would lose its leading zeros or its last digits
+_ANSWERS = {"no", "ok", "ja", "si", "y", "n", "m", "f", "t"}  # short, yet no symbols
+_NARROW = {0xFF01 + i: 0x21 + i for i in range(94)}  # full-width forms of ASCII
 
 
 def decimal_mark(sheet: Sheet) -> str | None:
     """The mark that the file's numbers show, for columns such as 1,234 that fit both."""
     marks = set()
     for cells in sheet.columns.values():
-        if cells.point.tobytes() != cells.comma.tobytes():
-            used = (cells.counts > 0) & ~cells.no_number
-            fitting = _fitting_marks(cells, used)
+        if cells.point.tobytes() != cells.comma.tobytes() and not _has_lists(sheet, cells):
+            fitting = _fitting_marks(cells, (cells.counts > 0) & ~cells.no_number)
             marks |= set(fitting) if len(fitting) == 1 else set()
     return marks.pop() if len(marks) == 1 else None
+
+
+def _has_lists(sheet: Sheet, cells: Cells) -> bool:
+    """Whether cells such as 1,3 are the boxes ticked in a survey, and not decimals."""
+    held = (cells.counts > 0) & ~cells.no_number
+    if sheet.separator == ";" or not np.isnan(cells.point[held]).any():
+        return False
+    lists = [word.replace(", ", ",").split(",") for word in cells.spelled(held)]
+    boxes = set(map(str, range(1, 21)))
+    if not all(len(boxes.intersection(ticked)) == len(ticked) for ticked in lists):
+        return False
+    later = {box for ticked in lists for box in ticked[1:]}
+    return max(map(len, lists)) > 2 or (later != {"5"} and 2 * len(lists) <= len(cells.codes))
 
 
 def _fitting_marks(cells: Cells, words: np.ndarray) -> dict[str, np.ndarray]:
@@ -37,24 +49,24 @@ def _fitting_marks(cells: Cells, words: np.ndarray) -> dict[str, np.ndarray]:
     return {mark: read for mark, read in readings.items() if not np.isnan(read[words]).any()}
 
 
-def holds_numbers(sheet: Sheet, name: str) -> bool:
+def holds_numbers(sheet: Sheet, name: str, decimal: str | None) -> bool:
     """A few words among many distinct numbers could be typos or codes: that is an error."""
     cells = sheet.columns[name]
     counts = cells.counts * ~cells.no_number
     numbers, text = (counts > 0) & cells.is_number, (counts > 0) & ~cells.is_number
-    if name in sheet.nominal or not numbers.any():
+    if not numbers.any() or (numbers & cells.is_code).any():
         return False
-    whole = numbers & (cells.point == cells.comma)
-    if _has_codes(cells, whole):
+    if decimal != "," and _has_lists(sheet, cells):
+        sheet.notes.append(f"{name!r} is read as lists of choices. If not, declare it numeric.")
         return False
     many, words = numbers.sum() > FEW_VALUES, counts[text].sum()
     if many and words and (words <= 0.25 * counts.sum() or text.sum() == 1):
         raise ValueError(
-            f"column {name!r} holds numbers, but {_first(sheet, name, text)}. Correct it, or "
-            "declare the column numeric (text is then missing) or nominal."
+            f"column {name!r} holds numbers, but {sheet.first(name, text)}. Correct it, name it "
+            "as missing (--missing), or declare the column numeric or nominal."
         )
     if words == 1 or (many and words):
-        sheet.notes.append(f"{name!r} is read as categories: {_first(sheet, name, text)}.")
+        sheet.notes.append(f"{name!r} is read as categories: {sheet.first(name, text)}.")
     return not text.any()
 
 
@@ -62,22 +74,8 @@ def require_numbers(sheet: Sheet, name: str) -> None:
     cells = sheet.columns[name]
     if (text := (cells.counts > 0) & ~cells.no_number & ~cells.is_number).any():
         raise ValueError(
-            f"column {name!r} held numbers in training, but {_first(sheet, name, text)}."
+            f"column {name!r} held numbers in training, but {sheet.first(name, text)}."
         )
-
-
-def _has_codes(cells: Cells, whole: np.ndarray) -> bool:
-    lengths = pc.binary_length(cells.words).to_numpy()
-    suspects = whole & (lengths > 1) & ((lengths > 15) | (cells.point < 10.0 ** (lengths - 1)))
-    if not suspects.any():
-        return False
-    return pc.any(pc.match_substring_regex(cells.words.filter(suspects), _CODE)).as_py()
-
-
-def _first(sheet: Sheet, name: str, words: np.ndarray) -> str:
-    cells = sheet.columns[name]
-    row = int(words[cells.codes].argmax())
-    return f"row {sheet.rows[row]} has {cells.text(row)!r}"
 
 
 def as_numbers(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray:
@@ -87,15 +85,15 @@ def as_numbers(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray:
     if (text := used & ~cells.is_number & ~cells.missing).any():
         sheet.notes.append(
             f"In the numeric column {name!r}, text in {counted(text[cells.codes].sum(), 'cell')} "
-            f"is read as missing: {_first(sheet, name, text)}."
+            f"is read as missing: {sheet.first(name, text)}."
         )
     used &= cells.is_number
     readings = _fitting_marks(cells, used)
     if not readings:
         raise ValueError(
             f"column {name!r} mixes decimal marks: "
-            f"{_first(sheet, name, used & np.isnan(cells.comma))} and "
-            f"{_first(sheet, name, used & np.isnan(cells.point))}. Use one of them."
+            f"{sheet.first(name, used & np.isnan(cells.comma))} and "
+            f"{sheet.first(name, used & np.isnan(cells.point))}. Use one of them."
         )
     if len(readings) == 2 and (unsure := used & (cells.point != cells.comma)).any():
         decimal = decimal or _customary_mark(sheet, name, unsure)
@@ -113,7 +111,7 @@ def _customary_mark(sheet: Sheet, name: str, unsure: np.ndarray) -> str:
     if sheet.separator == ";":
         return ","
     raise ValueError(
-        f"in column {name!r}, {_first(sheet, name, unsure)}, and its comma could mark decimals or "
+        f"in column {name!r}, {sheet.first(name, unsure)}, and its comma could mark decimals or "
         "thousands. Save the numbers with a decimal point and no thousands separator."
     )
 
@@ -121,94 +119,80 @@ def _customary_mark(sheet: Sheet, name: str, unsure: np.ndarray) -> str:
 def as_categories(sheet: Sheet, name: str, exact: bool) -> pd.api.extensions.ExtensionArray:
     """Unless `exact`, spellings such as 'Yes', 'yes' and 'YES' become the most frequent one."""
     cells = sheet.columns[name]
-    counts = cells.counts * ~cells.missing
-    used = np.flatnonzero(counts)
-    words = pc.utf8_normalize(cells.words.take(used), "NFC").to_pylist()
-    if not exact and len(words) <= MAX_CATEGORIES:
-        if respelled := _respellings(words, counts[used].tolist()):
-            pairs = [f"{word!r} as {usual!r}" for word, usual in list(respelled.items())[:5]]
-            more = ", and more alike" if len(respelled) > 5 else ""
-            sheet.notes.append(f"In {name!r}, read {', '.join(pairs)}{more}.")
-            words = [respelled.get(word, word) for word in words]
-        elif len(set(map(str.lower, words))) < len(set(words)):
-            sheet.notes.append(f"In {name!r}, letter case tells values apart: {listed(words)}.")
-    spelled = np.full(len(counts), None, object)
-    spelled[used] = words
+    words = [unicodedata.normalize("NFC", word) for word in cells.spelled(~cells.missing)]
+    if exact or len(words) > MAX_CATEGORIES:
+        return _column(cells, ~cells.missing, words)
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    counts = cells.counts[~cells.missing & (cells.counts > 0)].tolist()
+    for word, count in sorted(zip(words, counts, strict=True)):
+        spellings[_key(word)][word] += count
+    varied = [twins for twins in spellings.values() if len(twins) > 1]
+    alone = sum(key != key.upper() for key in spellings) == 1
+    if any(_case_matters(twins, alone) for twins in varied):
+        sheet.notes.append(f"In {name!r}, letter case tells values apart: {listed(words)}.")
+    elif varied:
+        usual = {word: twins.most_common(1)[0][0] for twins in varied for word in twins}
+        pairs = [f"{word!r} as {other!r}" for word, other in usual.items() if word != other]
+        more = ", and more alike" * (len(pairs) > 5)
+        sheet.notes.append(f"In {name!r}, read {', '.join(pairs[:5])}{more}.")
+        words = [usual.get(word, word) for word in words]
+    return _column(cells, ~cells.missing, words)
+
+
+def _key(word: str) -> str:
+    """The same for spellings that differ in case, width, spacing or a closing full stop."""
+    key = " ".join(unicodedata.normalize("NFC", word).translate(_NARROW).casefold().split())
+    return key.removesuffix(".") or key
+
+
+def _case_matters(twins: Mapping[str, int], alone: bool) -> bool:
+    """For one value's spellings and their counts. `alone`: the column has no other word."""
+    runs = [re.findall(r"[^\W\d_]+", word.translate(_NARROW)) for word in twins]
+    letters = "".join(runs[0]).lower()
+    if len(set(map(tuple, runs))) == 1 or (letters in _ANSWERS and not alone):
+        return False
+    for run in chain(*runs):
+        is_plain = run in (run.lower(), run.upper(), run.capitalize())
+        if not is_plain and not re.search("[a-z]{4}|[A-Z]{4}", run):  # mW, DcE; not McDonald
+            return True
+    if all(len(run) <= 2 for run in runs[0]) and re.search("[A-Z][a-z]", " ".join(twins)):
+        return True  # Co and CO, Aa and AA
+    is_allele = len(letters) == 1 or letters[::2] == letters[1::2]
+    return is_allele and (alone or 4 * min(twins.values()) >= max(twins.values()))
+
+
+def _column(
+    cells: Cells, flagged: np.ndarray, words: list[str]
+) -> pd.api.extensions.ExtensionArray:
+    """The rows as text, given a new spelling for each flagged word. The others are missing."""
+    spelled = np.full(len(flagged), None, object)
+    spelled[flagged & (cells.counts > 0)] = words
     return pd.array(pa.array(spelled, pa.large_string()).take(cells.codes), dtype="str")
 
 
 def na_among_words(sheet: Sheet, name: str) -> bool:
     """Whether `NA` is read as missing where it could be a category, such as North America."""
     cells = sheet.columns[name]
-    held = cells.counts > 0
-    words = held & ~cells.missing & ~cells.is_number
-    return bool(words.any() and (held & cells.missing & cells.spelling(["NA"])).any())
+    has_words = (cells.counts * ~cells.missing * ~cells.is_number).any()
+    return bool(has_words) and "NA" in cells.spelled(cells.missing) and "NA" not in sheet.missing
 
 
-def _respellings(words: list[str], counts: list[int]) -> dict[str, str]:
-    frequency: Counter[str] = Counter()
-    for word, count in sorted(zip(words, counts, strict=True)):
-        frequency[word] += count
-    folded = {word.lower() for word in words if len(word) <= 2 and word.isalpha()}
-    usual: dict[str, str] = {}
-    commonest: dict[str, str] = {}
-    respelled = {}
-    for word, _ in frequency.most_common():
-        twin = commonest.setdefault(word.lower(), word)
-        is_rare = 4 * frequency[word] < frequency[twin]
-        mistyped = len(folded) > 1 and _case_is_a_slip(word, is_rare, folded)
-        respelled[word] = usual.setdefault(_word_key(twin if mistyped else word), word)
-    return {word: spelling for word, spelling in respelled.items() if word != spelling}
-
-
-def _case_is_a_slip(word: str, is_rare: bool, folded: set[str]) -> bool:
-    """For short codes in a column of several: us for US, a rare b for B, t for T beside F."""
-    if len(word) == 1:
-        return is_rare or folded == {"t", "f"}
-    return len(word) == 2 and word.isalpha() and word[0].lower() != word[1].lower()
-
-
-def _word_key(word: str) -> str:
-    """Case is kept where it can carry the meaning, as in the genotypes AA, Aa and aaBb."""
-    word = unicodedata.normalize("NFKC", word)
-    key = name_key(word).removesuffix(".") or word
-    if re.fullmatch(r"[+-]?[1-9]\d*\.0+|0\.0+", key):
-        return key.partition(".")[0]
-    letters = re.sub(r"[\W\d_]", "", key)
-    is_genotype = letters[::2] == letters[1::2] or len(set(letters)) == 1
-    if word.isascii() and (is_genotype or len(letters) < 3) and letters not in _NEVER_ALLELES:
-        return " ".join(word.split()).removesuffix(".") or word
-    return key
-
-
-def as_known(sheet: Sheet, name: str, levels: Sequence[str]) -> pd.api.extensions.ExtensionArray:
+def as_known(
+    sheet: Sheet, name: str, levels: Sequence[str], keeps_case: bool
+) -> pd.api.extensions.ExtensionArray:
     """Categories in the spelling that training used; new ones stay as they are."""
-    cells = sheet.columns[name]
-    known = set(levels)
-    by_key = {_word_key(level): level for level in reversed(levels)}
-    folded = {name_key(level): level for level in levels}
-    if len(folded) < len(levels):
-        folded = {}
-    by_number = _levels_by_number(levels)
-    numbers = np.where(np.isnan(cells.point), cells.comma, cells.point)
-    used = np.flatnonzero(cells.counts)
-    spelled = np.full(len(cells.words), None, object)
-    for i, word in zip(used, cells.words.take(used).to_pylist(), strict=True):
-        if word in known:
-            spelled[i] = word
-        elif not cells.missing[i]:
-            spelled[i] = (
-                by_key.get(_word_key(word))
-                or folded.get(name_key(word))
-                or by_number.get(numbers[i], word)
-            )
-    if new := sorted(set(spelled) - known - {None}):
+    cells, known = sheet.columns[name], set(levels)
+    alike: defaultdict[str | float, list[str]] = defaultdict(list)
+    for level in levels:  # by number too, since a spreadsheet turns the code 007 into 7
+        is_number = re.fullmatch(r"-?\d{1,15}(\.\d+)?", level)
+        alike[float(level) if is_number else _key(level)].append(level)
+    held = (cells.counts > 0) & (~cells.missing | cells.spelling(known.intersection(MISSING)))
+    words = []
+    for word, number in zip(cells.spelled(held), cells.number[held].tolist(), strict=True):
+        twins = [] if word in known else alike.get(_key(word)) or alike.get(number, [])
+        if len(twins) == 1 and not (keeps_case and _case_matters({word: 0, twins[0]: 1}, False)):
+            word = twins[0]
+        words.append(word)
+    if new := sorted(set(words) - known):
         sheet.notes.append(f"{name!r} has values not seen in training: {listed(new)}.")
-    return pd.array(pa.array(spelled, pa.large_string()).take(cells.codes), dtype="str")
-
-
-def _levels_by_number(levels: Sequence[str]) -> dict[float, str]:
-    """A spreadsheet turns the code 007 into 7. Numbers that fit two levels are left out."""
-    spelled = [level for level in levels if re.fullmatch(r"-?\d{1,15}(\.\d+)?", level)]
-    uses = Counter(map(float, spelled))
-    return {float(level): level for level in spelled if uses[float(level)] == 1}
+    return _column(cells, held, words)
