@@ -23,6 +23,7 @@ _FORMS = {  # text that is of no use as categories, once it has many distinct va
     "numbers with units": re.compile(r"-?\d+([.,]\d+ ?| )[^\d\s]{1,8}|-?\d+(kg|mg|g|cm|mm|ml)"),
 }
 _IN_STEPS = re.compile(r"(?i)rank|place|pos|year|month|week|day|hour|time|age|dose|score|level")
+_ID_OR_MEASURE = re.compile(r"(?i)(^|[\W_])(index|number)$")  # as in copy_number
 _COUNTS = {"freq", "frequency", "count", "counts", "n", "_freq", "_freq_"}
 
 
@@ -47,6 +48,8 @@ def why_left_out(name: str, column: pd.Series) -> str | None:
         steps = np.diff(known.to_numpy(float))  # rows left out make gaps
         counts_rows = (steps * steps[0] > 0).all() and (abs(steps) == 1).mean() >= 0.75
         is_id = counts_rows and not _IN_STEPS.search(name)
+        if _ID_OR_MEASURE.search(name):
+            is_id |= len(known) == len(levels) >= 0.8 * np.ptp(levels)
     else:
         for reason, form in _FORMS.items():
             if len(levels) > FEW_VALUES and all(map(form.fullmatch, levels[:100])):
