@@ -43,7 +43,7 @@ def why_left_out(name: str, column: pd.Series) -> str | None:
         return "empty" if known.empty else None
     levels = known.unique()
     if known.dtype.kind in "if":
-        if (levels != np.rint(levels)).any():
+        if (levels != np.rint(levels)).any() or np.isinf(levels).any():
             return None
         steps = np.diff(known.to_numpy(float))  # rows left out make gaps
         counts_rows = (steps * steps[0] > 0).all() and (abs(steps) == 1).mean() >= 0.75

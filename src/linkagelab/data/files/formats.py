@@ -69,6 +69,8 @@ def _read_bytes(path: Path) -> bytes:
         limits.check_file_size(n_bytes=path.stat().st_size)
         data = head + file.read(limits.MAX_BYTES)
     limits.check_file_size(n_bytes=len(data))
+    if not data:
+        raise ValueError("the file is empty.")
     return data
 
 

@@ -34,14 +34,16 @@ def decimal_mark(sheet: Sheet) -> str | None:
 def _has_lists(sheet: Sheet, cells: Cells) -> bool:
     """Whether cells such as 1,3 are the boxes ticked in a survey, and not decimals."""
     held = (cells.counts > 0) & ~cells.no_number
-    if sheet.separator == ";" or not np.isnan(cells.point[held]).any():
+    if not np.isnan(cells.point[held]).any():
         return False
     lists = [word.replace(", ", ",").split(",") for word in cells.spelled(held)]
     boxes = set(map(str, range(1, 21)))
     if not all(len(boxes.intersection(ticked)) == len(ticked) for ticked in lists):
         return False
     later = {box for ticked in lists for box in ticked[1:]}
-    return max(map(len, lists)) > 2 or (later != {"5"} and 2 * len(lists) <= len(cells.codes))
+    if max(map(len, lists)) > 2 or ("10" in later and min(map(len, later)) == 1):
+        return True
+    return sheet.separator != ";" and later != {"5"} and 2 * len(lists) <= len(cells.codes)
 
 
 def _fitting_marks(cells: Cells, words: np.ndarray) -> dict[str, np.ndarray]:
