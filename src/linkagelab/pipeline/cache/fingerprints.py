@@ -19,8 +19,6 @@ DRAWING = ("jinja2", "markdown-it-py", "matplotlib", "networkx", "seaborn")
 # of the jobs whose code does import them.
 LIBRARIES = {
     "anyascii": ("anyascii",),
-    "arff": ("liac-arff",),
-    "bs4": ("beautifulsoup4", "charset-normalizer"),
     "chardet": ("chardet",),
     "gymnasium": ("gymnasium",),
     "jinja2": ("jinja2",),
