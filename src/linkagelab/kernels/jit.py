@@ -6,9 +6,17 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 
-from linkagelab.kernels.store import keep_compiled
+from linkagelab.kernels.dispatcher import Kernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+OPTIONS = {
+    "nopython": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "boundscheck": None,  # as NUMBA_BOUNDSCHECK says
+    "no_cfunc_wrapper": True,
+    "_nrt": True,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -30,7 +38,4 @@ def _compile(function: Function, **options: Any) -> Function:
     config: Any = numba.config
     if config.DISABLE_JIT:
         return np.errstate(over="ignore")(function)  # hashes wrap around on purpose
-    options = {"_nrt": True, "no_cfunc_wrapper": True, **options}
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy", **options)
-    keep_compiled(dispatcher)
-    return cast(Function, dispatcher)
+    return cast(Function, Kernel(function, targetoptions=OPTIONS | options))

@@ -8,20 +8,18 @@ its module imports, the types of its arguments, the compiler and the CPU.
 import hashlib
 import pickle
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from functools import cache, partial
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import llvmlite
 import numba
-import numpy as np
 from filelock import FileLock
 from numba.core import serialize, sigutils
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
-from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from platformdirs import user_cache_dir
 
@@ -31,37 +29,32 @@ CHECKSUM_BYTES = hashlib.sha256().digest_size
 LOCK_SECONDS = 120  # longer than any kernel compiles: the lock's holder must have been suspended
 
 
-def keep_compiled(dispatcher: Any) -> None:
-    """Give one of our own compiled functions the cache."""
-    function = dispatcher.py_func
-    source = Path(function.__code__.co_filename)
-    if function.__module__.startswith(f"{PACKAGE.name}.") and source.is_file():
-        store = KernelStore(function, _code_key(function.__module__, source.stat().st_mtime_ns))
-        dispatcher._cache = store
-        dispatcher.compile = partial(store.compile_alone, dispatcher.compile)
-
-
 class KernelStore(NullCache):
-    """One function's machine code, in a file for each signature that starts with its checksum."""
+    """One function's machine code, in a file for each signature that starts with its checksum.
 
-    def __init__(self, function: Any, code_key: str) -> None:
+    Only the package's own functions are kept, since only their imports are followed.
+    """
+
+    def __init__(self, function: Any) -> None:
         self.function = function
-        self.code_key = code_key
+        self.code_key = ""
+        source = Path(function.__code__.co_filename)
+        if function.__module__.startswith(f"{PACKAGE.name}.") and source.is_file():
+            self.code_key = _code_key(function.__module__, source.stat().st_mtime_ns)
 
-    def compile_alone(self, load_or_compile: Callable[[Any], Any], signature: Any) -> Any:
-        """Of several processes, one compiles; the others wait and then load its result.
-
-        Numba's lock comes first, because a caller holds it while its callees are compiled.
-        """
-        with global_compiler_lock, ExitStack() as held:
+    @contextmanager
+    def lock(self, signature: Any) -> Iterator[None]:
+        """Held while a missing file is made, if the file system allows."""
+        with ExitStack() as held:
             with suppress(OSError, NotImplementedError):  # no folder, no locks or a timeout
-                path = self._path(signature)
-                if not path.exists():
+                if self.code_key and not (path := self._path(signature)).exists():
                     path.parent.mkdir(parents=True, exist_ok=True)
                     held.enter_context(FileLock(f"{path}.lock", LOCK_SECONDS, is_singleton=True))
-            return load_or_compile(signature)
+            yield
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
+        if not self.code_key:
+            return None
         target_context.refresh()
         with suppress(OSError):
             content = self._path(sig).read_bytes()
@@ -72,13 +65,17 @@ class KernelStore(NullCache):
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        if cres.library.has_dynamic_globals or " at 0x" in str(sig):
+        if not self.code_key or cres.library.has_dynamic_globals or " at 0x" in str(sig):
             return  # it holds an address, or takes a function, that only this process knows
         payload = serialize.dumps(cres._reduce())
         try:
-            self._path(sig).write_bytes(hashlib.sha256(payload).digest() + payload)
+            path = self._path(sig)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(hashlib.sha256(payload).digest() + payload)
         except OSError as error:
-            _tell(f"cannot keep the kernels ({error.strerror}); set NUMBA_CACHE_DIR to a folder")
+            _tell(
+                f"cannot keep kernels ({error.strerror}); set NUMBA_CACHE_DIR to a writable folder"
+            )
 
     def _path(self, signature: Any) -> Path:
         arguments, returned = sigutils.normalize_signature(signature)
@@ -102,7 +99,7 @@ def _compiler_key() -> str:
     config: Any = numba.config
     return _short_hash(
         sys.implementation.cache_tag,
-        [library.__version__ for library in (numba, llvmlite, np)],
+        [library.__version__ for library in (numba, llvmlite)],
         cpu_target.target_context.codegen().magic_tuple(),
         config.BOUNDSCHECK,
         config.OPT,
