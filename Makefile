@@ -27,7 +27,7 @@ setup: .venv/installed
 test: setup
 	$(BIN)/pytest -n 2
 
-# The lower bounds of pyproject.toml. Numba's is in the pinned series, so kernels can be reused.
+# The lower bounds of pyproject.toml. Numba's is the pinned version, so no kernel is compiled twice.
 test-oldest: setup
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct -e .

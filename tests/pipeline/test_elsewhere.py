@@ -27,6 +27,31 @@ UV = shutil.which("uv", path=Path(sys.executable).parent) or "uv"
 needs_slurm = pytest.mark.skipif(
     os.geteuid() != 0 or not shutil.which("slurmctld"), reason="needs root and Slurm's daemons"
 )
+OWN_LEARNERS = """
+import glob, time
+import joblib
+from sklearn.dummy import DummyClassifier
+
+class Hungry(DummyClassifier):
+    def fit(self, X, y):
+        if len(X) == 1000:  # not in the check of the config
+            held = b"x" * 600_000_000
+            time.sleep(3)
+        return super().fit(X, y)
+
+class ThirdFails(DummyClassifier):
+    def __init__(self, name=None, n_jobs=None):
+        super().__init__()
+        self.name, self.n_jobs = name, n_jobs
+
+    def fit(self, X, y):
+        if len(X) == 1000:
+            if len(glob.glob("fitted-*")) == 2:
+                raise ValueError("the third fails")
+            with open(f"fitted-{self.name}", "a") as file:
+                print(joblib.effective_n_jobs(self.n_jobs), "cores", file=file)
+        return super().fit(X, y)
+"""
 
 
 def call(*command, **options):
@@ -83,26 +108,34 @@ def test_slurm_without_accounting_gives_the_quick_configs_tables(fresh, quick):
 
 
 @needs_slurm
-def test_slurm_with_accounting_retries_a_job_with_more_resources(fresh, reference):
-    (fresh.folder / "flaky.py").write_text(
-        "import os\n"
-        "from sklearn.dummy import DummyClassifier\n"
-        "class Flaky(DummyClassifier):\n"
-        "    def fit(self, X, y):\n"
-        "        if not os.path.exists('tried'):\n"
-        "            os.mkdir('tried')\n"
-        "            raise MemoryError\n"
-        "        return super().fit(X, y)\n"
-    )
-    fresh.config["learners"]["flaky"] = {"type": "flaky.Flaky"}
-    fresh.config["experiments"]["curve"]["learners"] = ["flaky"]
+def test_slurm_with_accounting_retries_a_job_killed_for_memory_with_more(fresh):
+    (fresh.folder / "own.py").write_text(OWN_LEARNERS)
+    fresh.config["learners"]["hungry"] = {"type": "own.Hungry"}
+    fresh.config["experiments"]["curve"] |= {"learners": ["hungry"], "runs": 1, "test_every": 1000}
     fresh.config["run"] = ["curve"]
     with cluster(fresh, "--accounting") as inside:
         fresh.train(*SLURM, "--slurm-status-command", "sacct", before=inside)
-        jobs = call(*inside, "sacct", "-XnP", "-o", "State,TimelimitRaw", env=fresh.environment)
-    (failed, first), (completed, second) = (job.split("|") for job in jobs.split())
-    assert (failed, completed) == ("FAILED", "COMPLETED")
-    assert int(second) == 2 * int(first)
+        fields = "State,TimelimitRaw,ReqMem"
+        jobs = call(*inside, "sacct", "-XnP", "-o", fields, env=fresh.environment)
+    killed, completed = (job.rstrip("M").split("|") for job in jobs.splitlines())
+    assert (killed[0], completed[0]) == ("OUT_OF_MEMORY", "COMPLETED")
+    assert [int(value) for value in completed[1:]] == [2 * int(value) for value in killed[1:]]
+
+
+@needs_slurm
+def test_a_failing_job_costs_its_group_no_finished_batch(fresh):
+    """One core makes the jobs take turns, and is all that `n_jobs: -1` may then use."""
+    (fresh.folder / "own.py").write_text(OWN_LEARNERS)
+    fresh.config["learners"]["turns"] = {"type": "own.ThirdFails", "name": [*"abc"], "n_jobs": -1}
+    fresh.config["experiments"]["curve"] |= {"learners": ["turns"], "runs": 1, "test_every": 1000}
+    fresh.config["run"] = ["curve"]
+    with cluster(fresh) as inside:
+        fresh.train(*SLURM, "--retries", "1", cores=1, before=inside, fails=True)
+        reserved = call(*inside, "squeue", "-h", "-t", "all", "-o", "%C", env=fresh.environment)
+    assert reserved.split() == ["1", "1"]  # one group, tried twice
+    assert list(fresh.contents("fitted-*").values()) == [b"1 cores\n"] * 2  # each only once
+    assert len(fresh.contents("results/runs/*/*.json")) == 2
+    assert len(fresh.planned("train")) == 1
 
 
 def test_a_cpu_without_vector_instructions_gives_the_same_tables(fresh, quick):

@@ -54,3 +54,21 @@ def test_a_full_disk_leaves_nothing_that_is_trusted_later(fresh, reference, size
     output = fresh.run(before=["unshare", "--mount", "bash", "-ec", script, "-"])
     assert "No space left on device" in output
     assert fresh.tables() == reference.tables()
+
+
+def test_a_damaged_result_is_named_and_rebuilt(built, reference):
+    patterns = ["datasets/*.pickle", "runs/*/0-1.json", "timings/*/0-0.json", "summaries/curve.*"]
+    patterns += ["reports/*/index.html", "published/[!.]*.json"]
+    files = [next((built.folder / "results").glob(pattern)) for pattern in patterns]
+    for file in files:
+        times = file.stat().st_atime_ns, file.stat().st_mtime_ns
+        content = file.read_bytes()
+        file.write_bytes(b"" if file.suffix == ".html" else content + b" ")
+        os.utime(file, ns=times)
+    output = built.run()
+    for file in files:
+        assert f"{file.relative_to(built.folder)} is damaged, and will be rebuilt" in output
+        assert file.stat().st_size and not file.read_bytes().endswith(b" ")
+    assert built.summaries() == reference.summaries()
+    assert built.tables() == reference.tables()
+    assert (built.folder / "reports/index.html").stat().st_size

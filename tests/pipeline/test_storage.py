@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from linkagelab.pipeline.cache import publish
+from linkagelab.pipeline.cache import checksums, publish
 from linkagelab.pipeline.cache.files import atomic, atomic_folder
-from linkagelab.pipeline.cache.fingerprints import Needs
+from linkagelab.pipeline.cache.fingerprints import Needs, fingerprint
 from linkagelab.pipeline.config.schema import LearnerSpec, LearningCurve
 from linkagelab.pipeline.jobs.batches import cover
 from linkagelab.pipeline.jobs.costs import run_cost
@@ -84,3 +84,29 @@ def test_resources_grow_with_the_job_and_on_retry():
     assert small.mem_mb(1) < large.mem_mb(1) < large.mem_mb(2)
     assert small.runtime(1) < large.runtime(1) < large.runtime(2)
     assert large.runtime(1) < large.times(10).runtime(1)
+
+
+@pytest.mark.parametrize("damage", ["changed", "lost", "added", "checksums"])
+def test_a_folder_that_is_not_as_written_is_removed(tmp_path, damage):
+    folder = tmp_path / "report"
+    (folder / "tables").mkdir(parents=True)
+    table = folder / "tables/a.csv"
+    table.write_text("1")
+    checksums.record(folder)
+    (folder / ".snakemake_timestamp").touch()
+    assert not list(checksums.remove_damaged([folder]))
+    named = {"added": folder / "b.csv", "checksums": tmp_path / ".report.sha256"}.get(damage, table)
+    named.unlink() if damage == "lost" else named.write_text("2")
+    assert list(checksums.remove_damaged([folder])) == [(folder, named)]
+    assert not folder.exists()
+
+
+def test_a_data_folder_is_keyed_by_its_files_names_and_contents(tmp_path):
+    def key(folder, name, text):
+        (tmp_path / folder / name).parent.mkdir(parents=True)
+        (tmp_path / folder / name).write_text(text)
+        return fingerprint(Needs((), (str(tmp_path / folder),)))
+
+    first = key("a", "site=1/part", "x")
+    assert key("b", "site=1/part", "x") == first
+    assert first not in (key("c", "site=2/part", "x"), key("d", "site=1/part", "y"))

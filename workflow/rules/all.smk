@@ -10,6 +10,7 @@ include: "datasets.smk"
 include: "train.smk"
 include: "aggregate.smk"
 include: "report.smk"
+include: "repair.smk"
 
 
-TARGETS = [*rules.publish.output, *rules.report.output, *plan.stored_files]
+TARGETS = [*rules.publish.output, *rules.report.output, *plan.stored_files, *damaged]

@@ -1,13 +1,16 @@
 import sys
 from pathlib import Path
 
+from linkagelab.pipeline.cache import spares
 from linkagelab.pipeline.config.checks import check_entries
 from linkagelab.pipeline.config.loading import load_config
 from linkagelab.pipeline.jobs.plan import Plan
 
 try:
     study = load_config(config)
+    SPARES = study.results_dir / "spares"
     if workflow.is_main_process:
+        spares.restore_all(SPARES)  # after a kill, and before the plan looks for stored batches
         check_entries(study, Path(".snakemake/checked.json"))
     plan = Plan(study)
 except (ValueError, OSError, SyntaxError) as mistake:
@@ -15,6 +18,14 @@ except (ValueError, OSError, SyntaxError) as mistake:
 
 RESULTS = study.results_dir
 REPORTS = study.reports_dir
+
+
+onsuccess:
+    spares.restore_all(SPARES)
+
+
+onerror:
+    spares.restore_all(SPARES)
 
 
 wildcard_constraints:

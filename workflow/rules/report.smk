@@ -1,7 +1,6 @@
 from functools import cache
 
 from linkagelab.pipeline.cache.fingerprints import Needs
-from linkagelab.pipeline.cache.publish import outdated
 from linkagelab.pipeline.jobs.graph import rule_graph
 from linkagelab.pipeline.jobs.reporting import Reporting
 from linkagelab.workflow import HOME
@@ -14,10 +13,6 @@ if not PUBLISHED.exists():
 sources = [PUBLISHED, *sorted(HOME.glob("workflow/rules/*.smk"))]
 reporting = Reporting(plan, Needs(("linkagelab.report.job",), tuple(map(str, sources))))
 RECEIPT = RESULTS / "published" / reporting.key
-
-# An edit or a checkout can put other numbers in the reports' folder, under newer times.
-if workflow.is_main_process and outdated(reporting.folder, REPORTS):
-    RECEIPT.unlink(missing_ok=True)
 
 
 @cache

@@ -1,10 +1,19 @@
+import os
 from functools import cache
 
 planned_batch = cache(plan.training)
+SPARES_ON_A_CLUSTER = "" if workflow.is_main_process else SPARES
 
 
 def training_job(wildcards):
     return planned_batch(wildcards.key, int(wildcards.first), int(wildcards.last))
+
+
+def training_threads(wildcards):
+    """Inside a Slurm job, Snakemake would offer all the cores of the node."""
+    wanted = training_job(wildcards).cost.threads
+    reserved = None if workflow.is_main_process else os.environ.get("SLURM_CPUS_PER_TASK")
+    return min(wanted, int(reserved or wanted))
 
 
 rule train:
@@ -20,7 +29,7 @@ rule train:
         RESULTS / "benchmarks/train/{key}/{first}-{last}.tsv"
     group:
         lambda wildcards: "short" if training_job(wildcards).cost.short else None
-    threads: lambda wildcards: training_job(wildcards).cost.threads
+    threads: training_threads
     resources:
         **needs(training_job),
     params:
@@ -29,4 +38,7 @@ rule train:
     message:
         "train: {params.label}"
     shell:
-        call("linkagelab.pipeline.protocols.{params.protocol}")
+        "LOKY_MAX_CPU_COUNT={threads} "
+        + call(  # what `n_jobs: -1` takes for all cores
+            "linkagelab.pipeline.protocols.{params.protocol} --spares={SPARES_ON_A_CLUSTER:q}"
+        )

@@ -1,6 +1,7 @@
-"""Writing files so that a crash or a full disk never leaves a partial one."""
+"""Hashing files, and writing them so that a crash or a full disk never leaves a partial one."""
 
 import dataclasses
+import hashlib
 import json
 import os
 import shutil
@@ -45,6 +46,26 @@ def write_text(path: Path, text: str) -> None:
 def write_json(path: Path, value: Any) -> None:
     """Write plain data, dataclasses included."""
     write_text(path, json.dumps(value, default=_plain, separators=(",", ":")))
+
+
+def copy_file(source: Path, destination: Path) -> None:
+    with atomic(destination) as temporary:
+        shutil.copyfile(source, temporary)
+
+
+def visible_files(folder: Path) -> list[str]:
+    """Their paths within the folder."""
+    files = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return sorted(path.relative_to(folder).as_posix() for path in files)
+
+
+def file_digests(path: Path) -> dict[str, str]:
+    """The SHA-256 of each file in a folder, or of one file, under the name "."."""
+    digests = {}
+    for name in visible_files(path) if path.is_dir() else ["."]:
+        with (path / name).open("rb") as file:
+            digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+    return digests
 
 
 def _flush(file: Path) -> None:

@@ -11,6 +11,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
+from linkagelab.pipeline.cache.files import file_digests
 from linkagelab.sources import PACKAGE, digest, syntax, walk_imports
 
 COMPUTING = ("numba", "numpy", "pandas", "scikit-learn", "scipy")  # in every key
@@ -38,7 +39,7 @@ STUDIES = PACKAGE / "studies"
 @dataclass(frozen=True)
 class Needs:
     modules: tuple[str, ...]
-    files: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()  # or folders
 
 
 def key_of(*values: Any) -> str:
@@ -51,7 +52,7 @@ def fingerprint(needs: Needs) -> str:
     """Changes with what code says and files hold, never with comments, times or locations."""
     return key_of(
         [_module_digest(module) for module in needs.modules],
-        [_file_digest(Path(file)) for file in needs.files],
+        [_file_digests(Path(file)) for file in needs.files],
         versions(*COMPUTING),
     )
 
@@ -71,14 +72,9 @@ def package_files(folder: Path = PACKAGE) -> list[Path]:
     )
 
 
+_file_digests = cache(file_digests)
 _version = cache(importlib.metadata.version)
 _distributions = cache(importlib.metadata.packages_distributions)
-
-
-@cache
-def _file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache

@@ -2,10 +2,10 @@
 
 import filecmp
 import json
-import shutil
 from pathlib import Path
 
-from linkagelab.pipeline.cache.files import atomic, write_json
+from linkagelab.pipeline.cache import checksums
+from linkagelab.pipeline.cache.files import copy_file, visible_files, write_json
 
 
 def run(receipt: Path, source: str, destination: str, ledger: str, resting: list[str]) -> None:
@@ -16,12 +16,13 @@ def run(receipt: Path, source: str, destination: str, ledger: str, resting: list
     earlier = set(json.loads(Path(ledger).read_bytes())) if Path(ledger).exists() else set()
     kept = {name for name in earlier if Path(name).stem.partition("--")[0] in resting}
     for name in outdated(Path(source), Path(destination)):
-        with atomic(Path(destination, name)) as temporary:
-            shutil.copyfile(Path(source, name), temporary)
-    current = kept.union(_files(Path(source)))
+        copy_file(Path(source, name), Path(destination, name))
+    current = kept.union(visible_files(Path(source)))
     for name in earlier - current:
         Path(destination, name).unlink(missing_ok=True)
+    checksums.forget(Path(ledger))
     write_json(Path(ledger), sorted(current))
+    checksums.record(Path(ledger))
     receipt.touch()
 
 
@@ -29,12 +30,7 @@ def outdated(source: Path, destination: Path) -> list[str]:
     """The report's files that the destination lacks, or holds with other contents."""
     return [
         name
-        for name in _files(source)
+        for name in visible_files(source)
         if not (destination / name).is_file()
         or not filecmp.cmp(source / name, destination / name, shallow=False)
     ]
-
-
-def _files(folder: Path) -> list[str]:
-    files = (path for path in folder.rglob("[!.]*") if path.is_file())
-    return sorted(path.relative_to(folder).as_posix() for path in files)

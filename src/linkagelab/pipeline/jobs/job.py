@@ -4,6 +4,7 @@ It calls the module's `run` with the outputs' paths and the task's arguments.
 Standard output is the job's log. Only the cause of a failure goes to standard error.
 """
 
+import argparse
 import gc
 import json
 import sys
@@ -13,6 +14,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from linkagelab.pipeline.cache import checksums, spares
 from linkagelab.pipeline.cache.fingerprints import Needs, fingerprint
 
 
@@ -24,13 +26,27 @@ def perform(module: str, task: dict[str, Any], outputs: list[Path]) -> None:
     gc.enable()
     if fingerprint(needs) != task["fingerprint"]:
         raise RuntimeError("the code or data changed while Snakemake was running; start it again")
+    for output in outputs:
+        checksums.forget(output)
     imported[module].run(*outputs, **task["arguments"])
+    for output in outputs:
+        checksums.record(output)
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("module")
+    parser.add_argument("outputs", nargs="+", type=Path)
+    parser.add_argument("--spares", help="a folder for second copies of the outputs")
+    job = parser.parse_args()
     warnings.showwarning = lambda message, category, *_: print(f"{category.__name__}: {message}")
     try:
-        perform(sys.argv[1], json.load(sys.stdin), [Path(output) for output in sys.argv[2:]])
+        if job.spares and spares.take(job.outputs, Path(job.spares)):
+            print("finished in an earlier attempt of its group")
+            return
+        perform(job.module, json.load(sys.stdin), job.outputs)
+        if job.spares:
+            spares.keep(job.outputs, Path(job.spares))
     except Exception as error:
         print(f"Cause: {type(error).__name__}: {error}", file=sys.stderr)
         traceback.print_exc(file=sys.stdout)

@@ -17,6 +17,7 @@ class Reporting:
         self.task = Task(needs, {"provenance": provenance.record(plan.config)})
         self.key = key_of(self.task.key, list(plan.summaries))
         self.folder = plan.root / "reports" / self.key
+        self.ledger = plan.root / "published" / f"{key_of(str(plan.config.reports_dir))}.json"
 
     def drawing(self, published: str, graph: dict[str, Any]) -> Job:
         """The key covers the files behind both arguments, wherever they lie."""
@@ -39,7 +40,7 @@ class Reporting:
         arguments = {
             "source": str(self.folder),
             "destination": destination,
-            "ledger": str(self.plan.root / "published" / f"{key_of(destination)}.json"),
+            "ledger": str(self.ledger),
             "resting": self.plan.config.resting,
         }
         task = Task(Needs(("linkagelab.pipeline.cache.publish",)), arguments)
