@@ -194,7 +194,7 @@ def test_free_mutation_picks_either_other_symbol_and_niche_mutation_keeps_matchi
     settings, codes = system.settings._replace(free_mutation=free), np.zeros(30, np.uint16)
     children = np.tile(zeros, (500, 2, 1))
     for offspring in children:
-        mutate(system.layout, operators, codes, offspring, settings, system.rng)
+        mutate(system.layout, operators, codes, offspring, 0, settings, system.rng)
     bits = unpack(children)
     assert bits[..., system.layout.start[:-1]].mean() == pytest.approx(flipped, abs=0.01)
     assert bits[..., system.layout.marker[:-1]].mean() == pytest.approx(0.8 + flipped, abs=0.01)

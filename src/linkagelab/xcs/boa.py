@@ -15,6 +15,7 @@ from linkagelab.xcs.model import MAX_PARENTS, Network, make_network, no_parents
 
 CELLS = 2**MAX_PARENTS
 LEAF_BYTES = 256 << 20  # learning stops when the leaves fill this much memory
+CALL_WORDS = 2**26  # words that one call of the kernel reads, about: Ctrl-C waits for it
 SPLIT, MERGE = 0, 1
 
 
@@ -62,7 +63,14 @@ def learn_network(columns: np.ndarray) -> Network:
         gain=np.zeros(count),
         operation=np.zeros((count, 3), np.int64),
     )
-    _grow(columns, graphs, leaves, np.zeros(int(cardinality(columns[-1])) + 2))
+    log_factorial = np.zeros(int(cardinality(columns[-1])) + 2)
+    _fill_log_factorials(log_factorial)
+    batch = max(CALL_WORDS // (count * (words + count)), 1)
+    for first in range(0, count, batch):
+        _plant(columns, graphs, leaves, log_factorial, first, min(first + batch, count))
+    new_leaf = count
+    while new_leaf < capacity and graphs.gain.max() > 0:
+        new_leaf = _grow(columns, graphs, leaves, log_factorial, new_leaf, batch)
     used = np.sort(graphs.leaves[np.arange(CELLS) < graphs.n_leaves[:, None]])
     number = np.zeros(capacity, np.uint32)
     number[used] = np.arange(len(used))
@@ -72,24 +80,46 @@ def learn_network(columns: np.ndarray) -> Network:
 
 
 @routine
-def _grow(columns: np.ndarray, graphs: Graphs, leaves: Leaves, log_factorial: np.ndarray) -> None:
-    """Apply the best operation of all graphs, until none raises the score."""
+def _fill_log_factorials(log_factorial: np.ndarray) -> None:
     for k in range(1, len(log_factorial)):
         log_factorial[k] = log_factorial[k - 1] + math.log(k)
-    count = len(graphs.gain)
-    for target in range(count):
+
+
+@routine
+def _plant(
+    columns: np.ndarray,
+    graphs: Graphs,
+    leaves: Leaves,
+    log_factorial: np.ndarray,
+    first: int,
+    end: int,
+) -> None:
+    """Start these variables' graphs, with one leaf each."""
+    for target in range(first, end):
         for word in range(columns.shape[1]):
-            leaves.rules[target, word] = columns[count, word]
+            leaves.rules[target, word] = columns[-1, word]
         _count(columns, graphs, leaves, target, target)
         leaves.best_split[target] = -1
         _plan(graphs, leaves, target, log_factorial)
-    new_leaf = count
-    while new_leaf < len(leaves.rules):
+
+
+@routine
+def _grow(
+    columns: np.ndarray,
+    graphs: Graphs,
+    leaves: Leaves,
+    log_factorial: np.ndarray,
+    new_leaf: int,
+    operations: int,
+) -> int:
+    """Apply the best operation of all graphs, up to so many times. Returns the next free leaf."""
+    count = len(graphs.gain)
+    for _ in range(operations):
         target = 0
         for other in range(count):
             if graphs.gain[other] > graphs.gain[target]:
                 target = other
-        if graphs.gain[target] <= 0:
+        if graphs.gain[target] <= 0 or new_leaf == len(leaves.rules):
             break
         first, second = graphs.operation[target, 1], graphs.operation[target, 2]
         if graphs.operation[target, 0] == MERGE:
@@ -98,6 +128,7 @@ def _grow(columns: np.ndarray, graphs: Graphs, leaves: Leaves, log_factorial: np
             _split(columns, graphs, leaves, target, first, second, new_leaf)
             new_leaf += 1
         _plan(graphs, leaves, target, log_factorial)
+    return new_leaf
 
 
 @inline

@@ -12,17 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from linkagelab.data.columns import Column
-from linkagelab.kernels.bits import ONE, ZERO, bit, pack
+from linkagelab.kernels.bits import ONE, ZERO, bit, lowest_bit, pack
 from linkagelab.kernels.jit import inline, routine
 
 
 class Layout(NamedTuple):
-    """Where the fields lie. All arrays but `field_of` have one entry a field, the action last."""
+    """Where the fields lie. The first three arrays have one entry a field, the action last."""
 
     start: np.ndarray  # the bit of code 0
     marker: np.ndarray
     ordered: np.ndarray  # how many codes intervals range over; 0 for a nominal attribute
     field_of: np.ndarray  # for each bit of a genome
+    markers: np.ndarray  # the genome of the attributes' markers
 
 
 def make_layout(columns: Sequence[Column], n_actions: int) -> Layout:
@@ -39,6 +40,7 @@ def make_layout(columns: Sequence[Column], n_actions: int) -> Layout:
         marker=start + widths,
         ordered=np.array([column.size * column.numeric for column in columns] + [0], np.int64),
         field_of=(np.searchsorted(start, bits, side="right") - 1).clip(0).astype(np.uint32),
+        markers=pack(np.isin(bits, (start + widths)[:-1], kind="table")),
     )
 
 
@@ -82,16 +84,32 @@ def specify(layout: Layout, genome: np.ndarray, field: int, low: int, high: int)
 
 
 @inline
+def set_range(layout: Layout, genome: np.ndarray, field: int, low: int, high: int) -> None:
+    """A field that accepts all known codes, or that is asked to accept an unseen one, is empty."""
+    codes = layout.marker[field] - layout.start[field]
+    if high >= codes or high - low + 1 == codes:
+        generalise(layout, genome, field)
+    else:
+        specify(layout, genome, field, low, high)
+
+
+@inline
 def accepted(layout: Layout, genome: np.ndarray, field: int) -> tuple[int, int]:
     """The lowest and highest code that a specified field accepts."""
     start = layout.start[field]
-    low = 0
-    while has_bit(genome, start + low):
-        low += 1
-    high = low
-    while not has_bit(genome, start + high + 1):
-        high += 1
-    return low, high
+    first = _next_bit(genome, start, ~ZERO)
+    return first - start, _next_bit(genome, first, ZERO) - 1 - start
+
+
+@inline
+def _next_bit(genome: np.ndarray, position: int, flip: np.uint64) -> int:
+    """The first set bit from here on, once all words are XORed with `flip`. There must be one."""
+    word = position >> 6
+    bits = (genome[word] ^ flip) & ~(bit(position) - ONE)
+    while not bits:
+        word += 1
+        bits = genome[word] ^ flip
+    return 64 * word + lowest_bit(bits)
 
 
 @inline

@@ -51,6 +51,14 @@ def add_copies(population: Population, slot: int, copies: int, settings: Setting
     totals.votes += keep_vote(population, slot, np.float32(totals.fitness_bound), settings)
 
 
+@inline
+def remove_copies(population: Population, slot: int, copies: int, settings: Settings) -> None:
+    add_copies(population, slot, -copies, settings)
+    if population.rules[slot].numerosity == 0:
+        population.totals[0].fitness -= population.rules[slot].fitness
+        release_slot(population, slot)
+
+
 @routine
 def _recount(population: Population, bound: np.float32, settings: Settings) -> None:
     totals = population.totals[0]
@@ -83,8 +91,4 @@ def choose_victim(population: Population, settings: Settings, rng: np.ndarray) -
 def delete_excess(population: Population, settings: Settings, rng: np.ndarray) -> None:
     totals = population.totals[0]
     while totals.numerosity > settings.population_size:
-        slot = choose_victim(population, settings, rng)
-        add_copies(population, slot, -1, settings)
-        if population.rules[slot].numerosity == 0:
-            totals.fitness -= population.rules[slot].fitness
-            release_slot(population, slot)
+        remove_copies(population, choose_victim(population, settings, rng), 1, settings)

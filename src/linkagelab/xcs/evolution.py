@@ -6,13 +6,15 @@ import numpy as np
 
 from linkagelab.kernels.jit import inline
 from linkagelab.kernels.random import uniform
-from linkagelab.xcs.conditions import Layout, copy_genome, is_subset
+from linkagelab.xcs.conditions import Layout, copy_genome
+from linkagelab.xcs.custom import CustomOperators, vary
 from linkagelab.xcs.deletion import add_copies
 from linkagelab.xcs.matching import Sets, join
 from linkagelab.xcs.model import PopulationModel, encode, expects_nothing
 from linkagelab.xcs.population import NO_SLOT, Population, claim_slot, find
 from linkagelab.xcs.sampling import Sampler, copy_groups, decode, sample_network
-from linkagelab.xcs.settings import COPY_GROUPS, NONE, Settings
+from linkagelab.xcs.settings import COPY_GROUPS, CUSTOM, NONE, Settings
+from linkagelab.xcs.subsumption import subsuming_parent
 from linkagelab.xcs.update import FLOOR
 from linkagelab.xcs.variation import Operators, covering_genome, cross, mutate
 
@@ -25,9 +27,10 @@ class Breeder(NamedTuple):
 
     recombination: int
     operators: Operators
+    custom: CustomOperators
     model: PopulationModel
     sampler: Sampler
-    winners: np.ndarray  # of a GA's tournaments: the two parents, then the local rules
+    winners: np.ndarray  # of a GA's selection: the two parents, then the local rules
     offspring: np.ndarray  # two genomes
 
 
@@ -62,18 +65,24 @@ def evolve(
     for child in range(2):
         copy_genome(population.genomes[parents[child]], offspring[child])
     if breeder.recombination != NONE and uniform(rng) < settings.crossover_rate:
-        if breeder.recombination < COPY_GROUPS:
+        if breeder.recombination < CUSTOM:
             cross(layout, breeder.operators, breeder.recombination, offspring, rng)
+        elif breeder.recombination == CUSTOM:
+            vary(breeder.custom, layout, codes, offspring, True)
         else:
             _sample_model(population, layout, breeder, codes, settings, rng)
-    mutate(layout, breeder.operators, codes, offspring, settings, rng)
+    first_field = 0
+    if breeder.custom.mutation:
+        vary(breeder.custom, layout, codes, offspring, False)
+        first_field = len(codes)
+    mutate(layout, breeder.operators, codes, offspring, first_field, settings, rng)
     mother, father = population.rules[parents[0]], population.rules[parents[1]]
     prediction = (np.float64(mother.prediction) + father.prediction) / 2
     error = (np.float64(mother.error) + father.error) / 2
     set_size = (np.float64(mother.set_size) + father.set_size) / 2
     fitness = (mother.fitness / mother.numerosity + father.fitness / father.numerosity) / 2
     for child in range(2):
-        slot = _subsumer(population, parents, offspring[child], settings)
+        slot = subsuming_parent(population, parents, offspring[child], settings)
         if slot == NO_SLOT:
             slot = find(population, offspring[child])
         if slot == NO_SLOT:
@@ -104,22 +113,6 @@ def _sample_model(
     for child in range(2):
         flip = expects_nothing(population, breeder.winners[child])
         decode(layout, model.encoding, encoded[child], flip, codes, breeder.offspring[child], rng)
-
-
-@inline
-def _subsumer(
-    population: Population, parents: np.ndarray, genome: np.ndarray, settings: Settings
-) -> int:
-    """A parent that is experienced, accurate and at least as general, or NO_SLOT."""
-    for i in range(2):
-        parent = population.rules[parents[i]]
-        if (
-            (parent.experience > settings.subsumption_threshold)
-            & (parent.error < settings.error_threshold)
-            & is_subset(population.genomes[parents[i]], genome)
-        ):
-            return int(parents[i])
-    return NO_SLOT
 
 
 @inline

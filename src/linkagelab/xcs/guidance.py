@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 
 from linkagelab.data.encoding import Encoder
-from linkagelab.xcs.memory import MAX_EXAMPLES, distinct, latest
+from linkagelab.xcs.memory import Memory
 from linkagelab.xcs.system import ClassifierSystem
 from linkagelab.xcs.variation import make_operators
 
@@ -21,6 +21,7 @@ LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
 REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
 SOLVED, PROGRESS, COLLAPSE = 0.99, 0.1, 0.2
 TRUSTED_ROWS, TRUSTED_MUTATION = 250, 0.1
+DROP = 0.0
 NEVER = 2**62
 
 Blocks = Sequence[Sequence[int]]
@@ -67,13 +68,14 @@ class Guide:
     def __init__(
         self,
         system: ClassifierSystem,
+        memory: Memory,
         blockwise: Collection[str],
         specify_rate: float,
         mutation_rate: float,
         source: np.random.Generator,
         blocks: Blocks | BlockFinder,
     ) -> None:
-        self.blockwise, self.source = blockwise, source
+        self.memory, self.blockwise, self.source = memory, blockwise, source
         self.specify_rate, self.mutation_rate = specify_rate, mutation_rate
         self.seconds = 0.0
         self._begin(system)
@@ -86,7 +88,7 @@ class Guide:
     def review(self, system: ClassifierSystem, encoder: Encoder) -> None:
         """Call when `due` steps are done."""
         start = time.thread_time()
-        accuracy = _recent_accuracy(system)
+        accuracy = 1 - self.memory.recent_error(system, REVIEW_ROWS)
         if accuracy < self._best_accuracy - COLLAPSE:
             self._begin(system)
         else:
@@ -103,29 +105,31 @@ class Guide:
         """As plain XCS, until enough examples from now on are remembered."""
         attributes = system.n_attributes
         self._doubt(system, [])
-        self._rows = min(max(FIRST_ROWS, ROWS_PER_ATTRIBUTE * attributes), MAX_EXAMPLES)
+        self._rows = min(max(FIRST_ROWS, ROWS_PER_ATTRIBUTE * attributes), self.memory.capacity)
         self._effort, self._wait, self._best_accuracy = FIRST_EFFORT, 0, 0.0
-        self._since = int(system.memory.seen[0])
-        steps_per_row = system.n_actions if system.n_actions > 2 else 1
+        self._since = self.memory.seen
+        steps_per_row = self.memory.steps_per_example(system.n_actions)
         self.due = self._next_search = system.steps + self._rows * steps_per_row
 
     def _search(self, system: ClassifierSystem, encoder: Encoder) -> None:
-        fresh = int(system.memory.seen[0]) - self._since
-        codes, labels = distinct(*latest(system.memory, min(self._rows, fresh)))
+        fresh = self.memory.seen - self._since
+        codes, labels, complete = self.memory.examples(min(self._rows, fresh))
         if not len(labels):
             return
-        numeric = np.array([column.numeric for column in encoder.columns])
-        linkage = self._find_blocks(
-            codes, encoder.sizes, labels, self.source, numeric=numeric, effort=self._effort
+        numeric = np.array([*(column.numeric for column in encoder.columns), False])
+        sizes, width = np.append(encoder.sizes, system.n_actions), codes.shape[1]
+        found = self._find_blocks(
+            codes, sizes[:width], labels, self.source, numeric=numeric[:width], effort=self._effort
         )
+        blocks, groups = (_within(s, system.n_attributes) for s in (found.blocks, found.groups))
         # A search costs about one step's time for each cell and pair of classes: learn for as long.
         self._wait = max(GROWTH * self._wait, codes.size * system.n_actions // 2, LEAST_WAIT)
-        if linkage.exact and linkage.blocks and len(labels) >= TRUSTED_ROWS:
+        if found.exact and complete and blocks and len(labels) >= TRUSTED_ROWS:
             self._wait = max(self._wait, SETTLED_WAIT)
-            self._trust(system, linkage.blocks, linkage.groups)
+            self._trust(system, blocks, groups)
         else:
             self._rows, self._effort = GROWTH * self._rows, min(GROWTH * self._effort, 1.0)
-            self._doubt(system, linkage.blocks)
+            self._doubt(system, blocks)
 
     def _doubt(self, system: ClassifierSystem, blocks: Blocks) -> None:
         self.blocks, self._trusted = blocks, False
@@ -157,10 +161,13 @@ class Guide:
         all_binary = all(values[list(block)].max() <= 2 for block in blocks)
         if self._trusted and all_binary and "mutation" in self.blockwise:
             mutation_rate *= TRUSTED_MUTATION
-        system.operators = make_operators(rates, mutation_rate, blocks, self.blockwise)
+        operators = make_operators(rates, mutation_rate, blocks, self.blockwise)
+        if self._trusted and self._groups and "mutation" in self.blockwise and DROP:
+            operators = operators._replace(drop_rate=DROP * (1 - rates))
+        system.operators = operators
 
 
-def _recent_accuracy(system: ClassifierSystem) -> float:
-    codes, labels = latest(system.memory, REVIEW_ROWS)
-    payoffs = system.payoffs(codes, np.full(system.n_actions, 1 / system.n_actions))
-    return float((payoffs.argmax(axis=1) == labels).sum() / max(len(labels), 1))
+def _within(sets: Blocks, n_attributes: int) -> Blocks:
+    """Without the action's column."""
+    kept = (tuple(j for j in members if j < n_attributes) for members in sets)
+    return [members for members in kept if members]

@@ -11,8 +11,9 @@ from linkagelab.xcs.deletion import delete_excess
 from linkagelab.xcs.evolution import Breeder, cover, evolve
 from linkagelab.xcs.matching import Sets, form_action_set, is_advocated, match
 from linkagelab.xcs.population import Population
-from linkagelab.xcs.selection import hold_tournaments
+from linkagelab.xcs.selection import select_parents
 from linkagelab.xcs.settings import Settings
+from linkagelab.xcs.subsumption import subsume_action_set
 from linkagelab.xcs.update import update
 
 
@@ -32,7 +33,6 @@ def decide(state: SystemState, codes: np.ndarray) -> int:
     """Form the match set, cover each action that it lacks, and choose an action to try."""
     population, layout, sets, breeder, settings, rng = state
     actions = layout.marker[-1] - layout.start[-1]
-    population.totals[0].steps += 1
     match(population, layout, codes, sets)
     for action in range(actions):
         if not is_advocated(population, layout, action, sets):
@@ -45,10 +45,14 @@ def learn(state: SystemState, codes: np.ndarray, action: int, payoff: np.float32
     """Update and evolve the rules of the match set, that of `codes`, that advocate the action."""
     population, layout, sets, breeder, settings, rng = state
     size = form_action_set(population, layout, action, sets)
-    numerosity, age = update(population, sets, size, payoff, settings)
-    if age > settings.ga_threshold:
-        hold_tournaments(population, sets, size, numerosity, breeder.winners, settings, rng)
-        evolve(population, layout, breeder, codes, settings, rng)
+    if size:
+        numerosity, age = update(population, sets, size, payoff, settings)
+        if settings.action_set_subsumption:
+            size = subsume_action_set(population, sets.members[:size], settings)
+        if age > settings.ga_threshold:
+            winners, custom = breeder.winners, breeder.custom
+            select_parents(population, sets, size, numerosity, winners, custom, settings, rng)
+            evolve(population, layout, breeder, codes, settings, rng)
     delete_excess(population, settings, rng)
 
 
@@ -58,5 +62,6 @@ def learn_rows(
 ) -> None:
     """Single-step problems. Of each row's rewards, the system sees only that of its action."""
     for row in range(len(rows)):
+        state.population.totals[0].steps += 1
         actions[row] = action = decide(state, rows[row])
         learn(state, rows[row], action, rewards[row, action])

@@ -53,7 +53,7 @@ def make_encoding(layout: Layout, sample_values: bool = True) -> Encoding:
     binary = (layout.marker - layout.start == 2) & (layout.start // 64 == layout.marker // 64)
     return Encoding(
         position=np.stack([layout.marker - 1, layout.marker], axis=1).ravel()[:-1],
-        markers=genome_of(layout, markers),
+        markers=layout.markers,
         flags=genome_of(layout, markers[binary[:-1] & sample_values]),
         binary_class=bool(layout.marker[-1] - layout.start[-1] == 2),
     )

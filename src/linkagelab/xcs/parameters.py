@@ -7,14 +7,43 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from annotated_types import Ge, Interval, MinLen
+from pydantic import AfterValidator
+from pydantic_core import PydanticCustomError
 
 from linkagelab.data.columns import Column
 from linkagelab.kernels.random import geometric_scale
+from linkagelab.xcs.custom import address_of
 from linkagelab.xcs.settings import Settings
 
-Crossover = Literal[
-    "none", "uniform", "one-point", "two-point", "informed", "ecga", "boa", "guided"
-]
+CROSSOVERS = ("none", "uniform", "one-point", "two-point", "informed", "ecga", "boa", "guided")
+BUILT_IN = {
+    "crossover": CROSSOVERS,
+    "mutation": ("free", "niche"),
+    "selection": ("tournament", "roulette"),
+}
+
+
+def _operator(role: str) -> AfterValidator:
+    def check(value: Any) -> Any:
+        if callable(value) or (isinstance(value, str) and ":" in value):
+            try:
+                address_of(role, value)
+            except ValueError as error:
+                raise PydanticCustomError("operator", "{why}", {"why": str(error)}) from None
+        elif value not in BUILT_IN[role]:
+            names = ", ".join(map(repr, BUILT_IN[role]))
+            message = f"Input should be {names}, a function or 'module:function'"
+            raise PydanticCustomError("operator", "{why}", {"why": message})
+        return value
+
+    return AfterValidator(check)
+
+
+Crossover = Annotated[Any, _operator("crossover")]
+Mutation = Annotated[Any, _operator("mutation")]
+Selection = Annotated[Any, _operator("selection")]
+Size = Annotated[int, Interval(ge=1, le=10_000_000)]
+Threshold = Annotated[float, Interval(gt=0, le=1000)]
 Operator = Literal["covering", "crossover", "mutation"]
 Probability = Annotated[float, Interval(ge=0, le=1)]
 Share = Annotated[float, Interval(gt=0, le=1)]
@@ -24,16 +53,17 @@ Positive = Annotated[int, Ge(1)]
 
 @dataclass(eq=False, repr=False)
 class XCSParameters:
-    population_size: Annotated[int, Interval(ge=1, le=10_000_000)] = 20_000
+    population_size: Size = 20_000
     _: KW_ONLY
     dont_care_rate: Probability | None = None
     mutation_rate: Probability | None = None
-    mutation: Literal["free", "niche"] = "free"
+    mutation: Mutation = "free"
     crossover: Crossover = "guided"
+    selection: Selection = "tournament"
     blocks: Sequence[Annotated[Sequence[Count], MinLen(1)]] | None = None
     blockwise: Sequence[Operator] = ("covering", "crossover", "mutation")
     local_sample: Annotated[int, Interval(ge=0, le=10_000)] = 10
-    mcmc_steps: Count = 0
+    mcmc_steps: Annotated[int, Interval(ge=0, le=100_000)] = 0
     model_interval: Positive = 10_000
     model_experience: Count = 20
     model_error: Annotated[float, Ge(0)] = 400.0
@@ -43,10 +73,11 @@ class XCSParameters:
     learning_rate: Share = 0.2
     accuracy_falloff: Share = 1.0
     accuracy_power: Annotated[int, Interval(ge=0, le=100)] = 5
-    error_threshold: Annotated[float, Interval(gt=0, le=1000)] = 10.0
+    error_threshold: Threshold = 10.0
     deletion_threshold: Count = 20
     deletion_fraction: Probability = 0.1
     subsumption_threshold: Count = 20
+    action_set_subsumption: bool = False
     max_bins: Annotated[int, Interval(ge=2, le=1024)] = 32
     verbose: bool = False
     random_state: Any = None
@@ -65,7 +96,7 @@ def variation_rates(
     specify_rate = min(room / halvings, 0.7)
     mutation_rate = min(0.6 / len(columns), 0.1)
     return (
-        specify_rate if parameters.dont_care_rate is None else 1 - parameters.dont_care_rate,
+        specify_rate if parameters.dont_care_rate is None else 1.0 - parameters.dont_care_rate,
         mutation_rate if parameters.mutation_rate is None else parameters.mutation_rate,
     )
 
@@ -76,7 +107,13 @@ def default_steps(n_rows: int, n_actions: int) -> int:
     return max(10_000, min(100 * trials, 500_000), 2 * trials)
 
 
-def kernel_settings(parameters: XCSParameters) -> Settings:
+def custom_functions(parameters: XCSParameters) -> dict[str, Any]:
+    """The user's own operators, by role."""
+    chosen = {role: getattr(parameters, role) for role in BUILT_IN}
+    return {role: value for role, value in chosen.items() if value not in BUILT_IN[role]}
+
+
+def kernel_settings(parameters: XCSParameters, gradient: bool) -> Settings:
     return Settings(
         population_size=int(parameters.population_size),
         learning_rate=np.float32(parameters.learning_rate),
@@ -91,4 +128,7 @@ def kernel_settings(parameters: XCSParameters) -> Settings:
         rank_scale=geometric_scale(parameters.tournament_share),
         free_mutation=parameters.mutation == "free",
         mcmc_steps=int(parameters.mcmc_steps),
+        roulette=parameters.selection == "roulette",
+        action_set_subsumption=bool(parameters.action_set_subsumption),
+        gradient=bool(gradient),
     )

@@ -172,7 +172,9 @@ def refill(population: Population, genomes: np.ndarray, rules: np.ndarray, steps
     fitness = np.cumsum(rules["fitness"], dtype=float)[-1:].sum()  # in one order on every CPU
     population.totals[0] = (steps, rules["numerosity"].sum(), fitness, 0, 0, NO_SLOT, 0, 0)
     population.rules[: len(rules)] = rules
-    _claim_all(population, genomes)
+    batch = 2**20 // genomes.shape[1]  # short calls let Ctrl-C through
+    for first in range(0, len(genomes), batch):
+        _claim_all(population, genomes[first : first + batch])
 
 
 @routine

@@ -8,7 +8,6 @@ import pandas as pd
 
 from linkagelab.data.columns import Column
 from linkagelab.kernels.bits import cardinality, pack, unpack
-from linkagelab.xcs.settings import REWARD
 
 MAX_CANDIDATES, PRECISION_POWER = 20_000, 20
 DONT_CARE = "#"
@@ -16,16 +15,18 @@ NUMBERS = ("prediction", "error", "fitness", "numerosity", "experience")
 
 
 def compact(
-    genes: np.ndarray, rules: np.ndarray, codes: np.ndarray, labels: np.ndarray, experience: int
+    genes: np.ndarray,
+    rules: np.ndarray,
+    eligible: np.ndarray,
+    codes: np.ndarray,
+    labels: np.ndarray,
 ) -> np.ndarray:
     """The indices of a few rules that classify these examples, the most useful first.
 
-    Among the experienced rules that expect a reward, a greedy cover takes the one that gets most
+    Among the eligible rules, a greedy cover takes the one that gets most
     uncovered examples right, with a steep discount for its errors. Then redundant ones go.
     """
-    trusted = np.flatnonzero(
-        (rules["experience"] > experience) & (rules["prediction"] > REWARD / 2)
-    )
+    trusted = np.flatnonzero(eligible)
     trusted = trusted[np.argsort(-rules["fitness"][trusted], kind="stable")[:MAX_CANDIDATES]]
     matched = _accepted(genes[trusted, :-1], codes)
     right = matched & _accepted(genes[trusted, -1:], labels[:, None])
@@ -69,16 +70,20 @@ def _accepted(genes: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 def rule_table(
-    genes: np.ndarray, rules: np.ndarray, columns: tuple[Column, ...], classes: np.ndarray
+    genes: np.ndarray,
+    rules: np.ndarray,
+    columns: tuple[Column, ...],
+    heading: str,
+    actions: np.ndarray,
 ) -> pd.DataFrame:
-    """One column for each attribute, then the class and the rule's numbers."""
+    """One column for each attribute, then the action and the rule's numbers."""
     table: dict[Any, Any] = {
         column.name: pd.Series(
             [_gene(column, *gene) for gene in genes[:, j].tolist()], dtype=object
         )
         for j, column in enumerate(columns)
     }
-    for name, values in [("class", classes[genes[:, -1, 0]]), *((n, rules[n]) for n in NUMBERS)]:
+    for name, values in [(heading, actions[genes[:, -1, 0]]), *((n, rules[n]) for n in NUMBERS)]:
         while name in table:
             name += "_"
         table[name] = values
@@ -88,21 +93,34 @@ def rule_table(
 def _gene(column: Column, low: int, high: int) -> Any:
     if low < 0:
         return DONT_CARE
-    return column.levels[low] if low == high < len(column.levels) else column.label(low, high)
+    return column.levels[low] if low == high < len(column.levels) else _label(column, low, high)
+
+
+def _label(column: Column, low: int, high: int) -> str:
+    """Users' operators may let a range span categories, or take in the missing value."""
+    if low == high or (column.numeric and high < column.size):
+        return column.label(low, high)
+    if column.numeric:
+        return f"{column.label(low, high - 1)} or {column.label(high)}"
+    return " or ".join(map(column.label, range(low, high + 1)))
+
+
+def _rounded(prediction: float) -> str:
+    return f"{prediction:.0f}" if abs(prediction) >= 100 else f"{prediction:.3g}"
 
 
 def rule_lines(
-    genes: np.ndarray, rules: np.ndarray, columns: tuple[Column, ...], classes: np.ndarray
+    genes: np.ndarray, rules: np.ndarray, columns: tuple[Column, ...], actions: np.ndarray
 ) -> list[str]:
     lines = []
     for (*condition, (action, _)), rule in zip(genes.tolist(), rules, strict=True):
         tests = [
-            f"{column.title} is {column.label(low, high)}"
+            f"{column.title} is {_label(column, low, high)}"
             for column, (low, high) in zip(columns, condition, strict=True)
             if low >= 0
         ]
         lines.append(
-            f"if {' and '.join(tests) or 'anything'} then {classes[action]}"
-            f"  (prediction {rule.prediction:.0f}, numerosity {rule.numerosity})"
+            f"if {' and '.join(tests) or 'anything'} then {actions[action]}"
+            f"  (prediction {_rounded(rule.prediction)}, numerosity {rule.numerosity})"
         )
     return lines

@@ -1,6 +1,9 @@
 """Builds a classifier system from its parameters, and does its chores when they fall due."""
 
 import pkgutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import fields
 from itertools import combinations
 
@@ -8,13 +11,21 @@ import numpy as np
 
 from linkagelab.data.encoding import Encoder
 from linkagelab.xcs import settings as kinds
+from linkagelab.xcs.bins import refined
 from linkagelab.xcs.conditions import make_layout
 from linkagelab.xcs.guidance import Blocks, Guide
-from linkagelab.xcs.parameters import XCSParameters, kernel_settings, variation_rates
+from linkagelab.xcs.memory import Memory
+from linkagelab.xcs.parameters import (
+    XCSParameters,
+    custom_functions,
+    kernel_settings,
+    variation_rates,
+)
 from linkagelab.xcs.system import ClassifierSystem
 from linkagelab.xcs.variation import make_operators
 
-MAX_RUN = 10_000  # steps between chances for Ctrl-C
+FIRST_RUN, MAX_RUN, RUN_SECONDS = 64, 10_000, 0.1  # Ctrl-C waits for the end of a run of steps
+FIRST_REFINEMENT = 8_000  # the step at which bins first move; they do again at each doubling
 RECOMBINATION = {"none": kinds.NONE, "one-point": kinds.ONE_POINT, "two-point": kinds.TWO_POINT}
 BLOCK_FINDER = "linkagelab.interactions.groups:find_linkage"  # imported only if a run uses it
 
@@ -27,7 +38,9 @@ class Schedule:
         parameters: XCSParameters,
         encoder: Encoder,
         n_actions: int,
+        memory: Memory,
         source: np.random.Generator,
+        gradient: bool = False,
     ) -> None:
         _check_blocks(parameters, len(encoder.columns))
         # A copy, since an estimator and a schedule that held each other would be freed late.
@@ -35,14 +48,16 @@ class Schedule:
             **{f.name: getattr(parameters, f.name) for f in fields(XCSParameters)}
         )
         self.parameters, self.encoder, self.n_actions = parameters, encoder, n_actions
-        self._source = source
+        self.memory, self._source = memory, source
+        self._settings = kernel_settings(parameters, gradient)
+        self._longest_run, self._next_refinement = FIRST_RUN, FIRST_REFINEMENT
         self.system = self._make_system(encoder)
         self.guide = None
         if parameters.crossover == "guided":
             rates = variation_rates(parameters, encoder.columns, n_actions)
             given, (own,) = parameters.blocks, source.spawn(1)
             blocks = pkgutil.resolve_name(BLOCK_FINDER) if given is None else given
-            self.guide = Guide(self.system, parameters.blockwise, *rates, own, blocks)
+            self.guide = Guide(self.system, memory, parameters.blockwise, *rates, own, blocks)
 
     @property
     def blocks(self) -> Blocks:
@@ -53,9 +68,26 @@ class Schedule:
         within = (pair for block in self.blocks for pair in combinations(sorted(block), 2))
         return self.system.links() or sorted(within)
 
-    def next_run(self) -> int:
-        """Do what is due before the next step. Returns how many steps may follow in one run."""
+    @contextmanager
+    def run(self) -> Iterator[int]:
+        """Do the chores that are due, and say how many steps may follow in one run.
+
+        Runs are kept short by the clock, which changes no result.
+        """
+        until_chores = self._do_chores()
+        before, start = self.system.steps, time.perf_counter()
+        yield min(until_chores, self._longest_run)
+        seconds = max(time.perf_counter() - start, 1e-9)
+        affordable = int((self.system.steps - before) * RUN_SECONDS / seconds)
+        self._longest_run = max(min(affordable, 8 * self._longest_run, MAX_RUN), 1)
+
+    def _do_chores(self) -> int:
+        """Returns the steps until the next are due."""
         system, guide, parameters = self.system, self.guide, self.parameters
+        if system.steps == self._next_refinement:
+            if self.memory.numbers and self.memory.seen:
+                self.encoder = refined(self.encoder, system, self.memory)
+            self._next_refinement *= 2
         if guide and system.steps == guide.due:
             guide.review(system, self.encoder)
         since_model = system.steps % parameters.model_interval
@@ -63,15 +95,21 @@ class Schedule:
             system.tidy()
             if parameters.crossover in ("ecga", "boa"):
                 filtered = system.filtered(parameters.model_experience, parameters.model_error)
+                if system.recombination == kinds.BLOCKWISE:  # the first model slows the steps
+                    self._longest_run = FIRST_RUN
                 system.remodel(parameters.crossover, filtered, parameters.local_sample)
         until_review = guide.due - system.steps if guide else MAX_RUN
-        return min(MAX_RUN, parameters.model_interval - since_model, until_review)
+        until_model = parameters.model_interval - since_model
+        return min(until_model, until_review, self._next_refinement - system.steps)
 
     def widen(self, encoder: Encoder) -> None:
         """Carry the population over to an encoder that knows more values."""
         pairs = zip(self.encoder.columns, encoder.columns, strict=True)
         system = self._make_system(encoder)
-        system.succeed(self.system, [old.codes_in(new) for old, new in pairs])
+        new_codes = [old.codes_in(new) for old, new in pairs]
+        system.succeed(self.system, new_codes)
+        for field, codes in enumerate(new_codes):
+            self.memory.codes[:, field] = codes[self.memory.codes[:, field]]
         self.encoder, self.system = encoder, system
         if self.guide:
             rates = variation_rates(self.parameters, encoder.columns, self.n_actions)
@@ -82,11 +120,14 @@ class Schedule:
         parameters = self.parameters
         specify_rate, mutation_rate = variation_rates(parameters, encoder.columns, self.n_actions)
         rates = np.full(len(encoder.columns), specify_rate)
+        functions = custom_functions(parameters)
+        recombination = RECOMBINATION.get(parameters.crossover, kinds.BLOCKWISE)
         return ClassifierSystem(
             make_layout(encoder.columns, self.n_actions),
-            kernel_settings(parameters),
-            RECOMBINATION.get(parameters.crossover, kinds.BLOCKWISE),
+            self._settings,
+            kinds.CUSTOM if "crossover" in functions else recombination,
             make_operators(rates, mutation_rate, _informed_blocks(parameters), ["crossover"]),
+            functions,
             self._source,
         )
 

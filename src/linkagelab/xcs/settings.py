@@ -7,7 +7,7 @@ import numpy as np
 REWARD = np.float32(1000)  # for the right action; a wrong one earns 0
 
 # Ways to recombine. Uniform crossover is block-wise, with each attribute a block.
-NONE, BLOCKWISE, ONE_POINT, TWO_POINT, COPY_GROUPS, SAMPLE_NETWORK = range(6)
+NONE, BLOCKWISE, ONE_POINT, TWO_POINT, CUSTOM, COPY_GROUPS, SAMPLE_NETWORK = range(7)
 
 
 class Settings(NamedTuple):
@@ -24,3 +24,6 @@ class Settings(NamedTuple):
     rank_scale: float  # the geometric scale of tau
     free_mutation: bool
     mcmc_steps: int
+    roulette: bool  # selection; tournaments otherwise
+    action_set_subsumption: bool
+    gradient: bool

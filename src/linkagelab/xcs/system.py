@@ -1,7 +1,8 @@
 """One classifier system over plain codes: its state, and the chores between runs of steps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -9,10 +10,10 @@ from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.random import kernel_state
 from linkagelab.xcs import boa, ecga
 from linkagelab.xcs.conditions import Layout, genome_of, read_genes, write_genes
+from linkagelab.xcs.custom import CustomFunctions
 from linkagelab.xcs.evolution import Breeder
 from linkagelab.xcs.learning import SystemState, learn_rows
 from linkagelab.xcs.matching import make_sets, predict_payoffs
-from linkagelab.xcs.memory import make_memory
 from linkagelab.xcs.model import (
     MAX_PARENTS,
     PopulationModel,
@@ -26,6 +27,8 @@ from linkagelab.xcs.sampling import make_sampler
 from linkagelab.xcs.settings import COPY_GROUPS, REWARD, SAMPLE_NETWORK, Settings
 from linkagelab.xcs.variation import Operators
 
+CALL_RULES = 2**26  # rules times rows in one call of a kernel: Ctrl-C waits for it
+
 
 class ClassifierSystem:
     def __init__(
@@ -34,6 +37,7 @@ class ClassifierSystem:
         settings: Settings,
         recombination: int,
         operators: Operators,
+        functions: Mapping[str, Any],
         source: np.random.Generator,
     ) -> None:
         self.layout, self.settings, self.operators = layout, settings, operators
@@ -41,8 +45,8 @@ class ClassifierSystem:
         self.n_actions = int(layout.marker[-1] - layout.start[-1])
         capacity = settings.population_size + self.n_actions + 2
         self.population = make_population(capacity, len(layout.field_of))
-        self.memory = make_memory(self.n_attributes)
         self.rng = kernel_state(source)
+        self._functions = CustomFunctions(functions, layout, capacity, source)
         self._edges = np.zeros((0, 2), int)  # between the model's variables
         self._sets = make_sets(self.population)
         self._breed_by(recombination, empty_model(make_encoding(layout)), local_sample=0)
@@ -53,7 +57,9 @@ class ClassifierSystem:
 
     @property
     def state(self) -> SystemState:
-        breeder = self._breeder._replace(operators=self.operators)
+        breeder = Breeder(
+            self.recombination, self.operators, self._functions.operators(), *self._parts
+        )
         parts = self.population, self.layout, self._sets, breeder, self.settings
         return SystemState(*parts, self.rng)
 
@@ -63,16 +69,21 @@ class ClassifierSystem:
         learn_rows(self.state, rows, rewards, actions)
         return actions
 
-    def payoffs(self, rows: np.ndarray, prior: np.ndarray) -> np.ndarray:
-        """Each row's expected reward by action; `prior` gives each action's chance of one."""
+    def payoffs(self, rows: np.ndarray, prior: np.ndarray | None = None) -> np.ndarray:
+        """Each row's prediction array. `prior` is an action's payoff where no rule speaks."""
+        if prior is None:
+            prior = np.full(self.n_actions, float(REWARD) / self.n_actions)
         payoffs = np.empty((len(rows), self.n_actions))
-        sets = make_sets(self.population)
-        predict_payoffs(self.population, self.layout, sets, rows, REWARD * prior, payoffs)
+        state = self.population, self.layout, make_sets(self.population)
+        batch = max(CALL_RULES // len(self.population.rules), 1)
+        for first in range(0, len(rows), batch):
+            part = np.s_[first : first + batch]
+            predict_payoffs(*state, rows[part], prior, payoffs[part])
         return payoffs
 
     def specificity(self) -> float:
         population = self.population
-        markers = population.genomes & self._breeder.model.encoding.markers
+        markers = population.genomes & self.layout.markers
         specified = cardinality(markers) @ population.rules["numerosity"]
         return float(specified / max(population.totals[0].numerosity, 1) / self.n_attributes)
 
@@ -86,10 +97,8 @@ class ClassifierSystem:
     def succeed(self, old: "ClassifierSystem", new_codes: Sequence[np.ndarray]) -> None:
         """Take over from a system that knew fewer values, given each attribute's new codes."""
         genes, rules = old.genes()
-        self.memory = old.memory
         for field, codes in enumerate(new_codes):
             genes[:, field] = np.append(codes, -1)[genes[:, field]]
-            self.memory.codes[:, field] = codes[self.memory.codes[:, field]]
         genomes = np.zeros((len(genes), self.population.genomes.shape[1]), np.uint64)
         write_genes(self.layout, genes, genomes)
         refill(self.population, genomes, rules, old.steps)
@@ -136,14 +145,10 @@ class ClassifierSystem:
             self._breed_by(COPY_GROUPS, model, local_sample)
 
     def _breed_by(self, recombination: int, model: PopulationModel, local_sample: int) -> None:
-        self._breeder = Breeder(
-            recombination,
-            self.operators,
-            model,
-            make_sampler(model, local_sample),
-            winners=np.zeros(2 + local_sample, np.int64),
-            offspring=np.zeros((2, self.population.genomes.shape[1]), np.uint64),
-        )
+        self.recombination = recombination
+        winners = np.zeros(2 + local_sample, np.int64)
+        offspring = np.zeros((2, self.population.genomes.shape[1]), np.uint64)
+        self._parts = model, make_sampler(model, local_sample), winners, offspring
 
     def links(self) -> list[tuple[int, int]]:
         """The pairs of attributes whose bits the model links."""

@@ -23,7 +23,13 @@ def update(
         rule = population.rules[sets.members[i]]
         numerosity += rule.numerosity
         stamps += rule.numerosity * rule.last_ga
-    _update_estimates(population, sets, size, payoff, np.float32(numerosity), settings)
+    if settings.gradient:
+        fitness = np.float32(0)
+        for i in range(size):
+            fitness += population.rules[sets.members[i]].fitness
+        _update_estimates(population, sets, size, payoff, np.float32(numerosity), fitness, settings)
+    else:
+        _update_estimates(population, sets, size, payoff, np.float32(numerosity), None, settings)
     _update_fitness(population, sets, size, settings)
     return int(numerosity), float(population.totals[0].steps - stamps / numerosity)
 
@@ -35,16 +41,24 @@ def _update_estimates(
     size: int,
     payoff: np.float32,
     set_size: np.float32,
+    set_fitness: np.float32 | None,
     settings: Settings,
 ) -> None:
-    """The error learns first, from the old prediction. Young rules take plain averages."""
+    """The error learns first, from the old prediction. Young rules take plain averages.
+
+    Given the set's fitness, an older rule's prediction moves only by its share of that: the
+    gradient form of Butz, Goldberg and Lanzi (2005).
+    """
     for i in range(size):
         rule = population.rules[sets.members[i]]
         experience = min(rule.experience + 1, MAX_EXPERIENCE)
         rate = max(UNIT / np.float32(experience), settings.learning_rate)
         difference = payoff - rule.prediction
         error = max(rule.error + rate * (abs(difference) - rule.error), FLOOR)
-        prediction = rule.prediction + rate * difference
+        step = rate
+        if set_fitness is not None:
+            step = rate if rate > settings.learning_rate else rate * rule.fitness / set_fitness
+        prediction = rule.prediction + step * difference
         rule.prediction = prediction if abs(prediction) > FLOOR else FLOOR
         rule.set_size += rate * (set_size - rule.set_size)
         rule.error, rule.experience = error, experience

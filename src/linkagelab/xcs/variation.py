@@ -15,7 +15,7 @@ from linkagelab.kernels.random import (
     scramble,
     uniform,
 )
-from linkagelab.xcs.conditions import Layout, accepted, generalise, is_specified, specify
+from linkagelab.xcs.conditions import Layout, accepted, generalise, is_specified, set_range, specify
 from linkagelab.xcs.settings import BLOCKWISE, ONE_POINT, Settings
 
 BLOCK_MUTATIONS = 0.6  # blocks toggled in an offspring, on average
@@ -31,6 +31,7 @@ class Operators(NamedTuple):
     mutation_edges: np.ndarray  # where each of those blocks starts, and the last ends
     block_gap: float  # the geometric scale of the block mutation rate
     field_gap: float  # and that of mu
+    drop_rate: np.ndarray  # by attribute, how often an offspring loses its block; or empty
 
 
 def make_operators(
@@ -53,6 +54,7 @@ def make_operators(
         mutation_edges=np.cumsum([0, *map(len, mutating)]),
         block_gap=geometric_scale(BLOCK_MUTATIONS / max(len(mutating), 6)),
         field_gap=geometric_scale(mutation_rate),
+        drop_rate=np.zeros(0),
     )
 
 
@@ -63,19 +65,7 @@ def adopt_input(layout: Layout, genome: np.ndarray, field: int, code: int, rng: 
     bins = layout.ordered[field]
     if code < bins:
         low, high = max(code - below(rng, bins), 0), min(code + below(rng, bins), bins - 1)
-    _specify_or_generalise(layout, genome, field, low, high)
-
-
-@inline
-def _specify_or_generalise(
-    layout: Layout, genome: np.ndarray, field: int, low: int, high: int
-) -> None:
-    """A field that accepts all known codes, or that is asked to accept an unseen one, is empty."""
-    codes = layout.marker[field] - layout.start[field]
-    if high >= codes or high - low + 1 == codes:
-        generalise(layout, genome, field)
-    else:
-        specify(layout, genome, field, low, high)
+    set_range(layout, genome, field, low, high)
 
 
 @inline
@@ -136,23 +126,42 @@ def mutate(
     operators: Operators,
     codes: np.ndarray,
     offspring: np.ndarray,
+    first_field: int,
     settings: Settings,
     rng: np.ndarray,
 ) -> None:
-    """Mutate the blocks, then the fields, of both offspring, skipping to each one that changes."""
+    """Mutate both offspring's blocks, then their fields from `first_field` on.
+
+    The gap to the next change is drawn, so what stays costs nothing.
+    """
+    if len(operators.drop_rate):
+        for child in range(2):
+            _drop_blocks(layout, operators, offspring[child], rng)
     n_blocks = len(operators.mutation_edges) - 1
     place = geometric(rng, operators.block_gap) if n_blocks else 0
     while place < 2 * n_blocks:
         child = int(place >= n_blocks)
         _toggle_block(layout, operators, place - child * n_blocks, codes, offspring[child], rng)
         place += 1 + geometric(rng, operators.block_gap)
-    fields = len(layout.start)
+    fields = len(layout.start) - first_field
     place = geometric(rng, operators.field_gap)
     while place < 2 * fields:
         child = int(place >= fields)
-        field = place - child * fields
+        field = first_field + place - child * fields
         _mutate_field(layout, offspring[child], field, codes, settings.free_mutation, rng)
         place += 1 + geometric(rng, operators.field_gap)
+
+
+@inline
+def _drop_blocks(layout: Layout, operators: Operators, genome: np.ndarray, rng: np.ndarray) -> None:
+    seed = random_word(rng)
+    for word in range(len(genome)):
+        specified = genome[word] & layout.markers[word]
+        while specified:
+            field = int(layout.field_of[64 * word + lowest_bit(specified)])
+            if _block_draw(seed, operators.covering[field]) < operators.drop_rate[field]:
+                generalise(layout, genome, field)
+            specified &= specified - ONE
 
 
 @inline
@@ -198,7 +207,7 @@ def _mutate_field(
         else:
             other = below(rng, values - 1)
             low = high = other + (other >= low)
-        _specify_or_generalise(layout, genome, field, low, high)
+        set_range(layout, genome, field, low, high)
 
 
 @inline
