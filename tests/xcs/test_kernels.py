@@ -73,7 +73,7 @@ def test_action_sets_equal_a_scan_of_the_population():
 
 def test_payoffs_are_fitness_weighted_predictions():
     system, rows = trained()
-    payoffs = system.payoffs(rows[:20], np.full(3, 1 / 3))
+    payoffs = system.payoffs(rows[:20])
     for codes, row in zip(rows, payoffs, strict=False):
         for action in range(3):
             rules = system.population.rules[action_set(system, codes, action)[1]]
