@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+ALL_CORES = 1024  # this machine's count would say nothing of a compute node's
 CELL_SECONDS = 5e-7  # of one fit
 
 
@@ -57,7 +58,9 @@ class Traits:
 
     @property
     def threads(self) -> int:
-        return max(int(self.number("n_jobs", 1)), 1)
+        """A negative `n_jobs` asks for every core: as many as Snakemake will give one job."""
+        jobs = int(self.number("n_jobs", 1))
+        return ALL_CORES if jobs < 0 else max(jobs, 1)
 
     @property
     def title(self) -> str | None:

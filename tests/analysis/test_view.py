@@ -19,7 +19,7 @@ def test_findings_hold_each_folds_agreement_and_the_true_shares():
     rows["a"] = rows["a"].map({0: 5, 1: 20, 2: 100})  # as text, these would sort backwards
     model = LinkageClassifier(random_state=0).fit(rows, labels)
     found = [[(0, 1)], [(0, 1, 2)], [(0,)], []]
-    folds = [Fold(1, 1, 0, 1, ModelSummary(groups=groups)) for groups in found]
+    folds = [Fold(1, 1, {}, ModelSummary(groups=groups)) for groups in found]
     findings = collect_findings(model, list(rows), folds)
 
     (group,) = findings.groups

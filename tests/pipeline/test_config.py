@@ -6,9 +6,11 @@ import yaml
 from snakemake.utils import update_config
 
 from linkagelab.pipeline.cache import provenance
+from linkagelab.pipeline.config.checks import check_entries
 from linkagelab.pipeline.config.loading import load_config
 from linkagelab.pipeline.config.mistakes import ConfigError
 from linkagelab.pipeline.config.probes import probe_learner, probe_problem
+from linkagelab.pipeline.config.schema import LearnerSpec
 from linkagelab.pipeline.jobs.plan import Plan
 from linkagelab.pipeline.jobs.tasks import learner_settings
 
@@ -18,6 +20,7 @@ problems: {p: {high: multiplexer, blocks: 6}}
 learners: {l: {type: xcs}}
 experiments: {e: {protocol: learning-curve, problems: [p], learners: [l], steps: 100}}
 """
+FOLDS = "experiments: {f: {protocol: cross-validation, problems: p, learners: l}}"
 
 
 def load(*texts):
@@ -40,7 +43,8 @@ def test_shipped_configs_are_valid(path):
     config = load(Path("config/config.yaml").read_text(), Path(path).read_text())
     assert config.designs
     for name, entry in config.learners.items():
-        probe_learner(name, learner_settings(entry.spec))
+        for _, spec in entry.spec.candidates:
+            probe_learner(name, learner_settings(spec))
 
 
 @pytest.mark.parametrize(
@@ -80,6 +84,21 @@ def test_shipped_configs_are_valid(path):
             " experiments: {e: {problems: [q]}}}",
             "l needs true blocks, which q lacks",
         ),
+        ("experiments: {e: {runs: 1000000000}}", "e.runs: should be less than or equal to 10000"),
+        ("experiments: {e: {steps: 1e9, test_every: 1}}", "1,000,000,000 tests; the limit is"),
+        ("experiments: {e: {runs: 9000, steps: 900, test_every: 1}}", "tests and folds in all"),
+        ("experiments: {e: {test_size: 1e9}}", "needs 6,000,000,000 cells of p at once"),
+        (
+            "learners: {l: {a: &v [1, 2, 3, 4, 5, 6, 7, 8], b: *v, c: *v, d: *v, e: *v, f: *v}}",
+            "learners.l: its lists make 262,144 variants",
+        ),
+        ("experiments: {e: {measures: [system_eror]}}", "did you mean 'system_error'?"),
+        ("experiments: {e: {solved_at: 99}}", "solved_at: should be less than or equal to 1"),
+        ("problems: {p: {drift_at: [50, 100]}}", "p drifts after 100 steps, but a run ends at 100"),
+        ("learners: {l: {tune: true}}", "l.tune: needs a list of values"),
+        ("learners: {l: {tune: logloss}}", "did you mean 'log_loss'?"),
+        ("learners: {l: {tune: true, max_bins: [4, 8]}}", "l is tuned, which needs cross-valid"),
+        (f"{{{FOLDS}, problems: {{p: {{rewards: layered}}}}}}", "need protocol: learning-curve"),
     ],
 )
 def test_a_mistake_gets_one_line_with_its_place(change, message):
@@ -116,6 +135,38 @@ def test_a_wrong_target_or_argument_is_found_before_any_job():
     function = {"function": "sklearn.datasets:make_moons", "arguments": {"nois": 0.1}}
     with pytest.raises(ValueError, match="did you mean 'noise'"):
         probe_problem("q", f"{origins}.function", function)
+
+
+def test_a_learner_must_suit_the_target_even_once_the_target_is_remembered(tmp_path):
+    diabetes = """
+    problems: {q: {function: 'sklearn.datasets:load_diabetes', return_X_y: true}}
+    learners: {m: {type: sklearn.svm.SVR}}
+    experiments: {f: {protocol: cross-validation, problems: q, learners: m}}
+    """
+    check_entries(load(diabetes), tmp_path / "memory")
+    with pytest.raises(ValueError, match="SVC is no scikit-learn regressor, and q has a contin"):
+        check_entries(load(diabetes.replace("SVR", "SVC")), tmp_path / "memory")
+
+
+def test_a_label_is_for_readers_only():
+    labelled = load(BASE, "{problems: {p: {label: 6}}, learners: {l: {label: Our XCS}}}")
+    (setup,) = labelled.designs
+    assert (setup.problems["p"].label, setup.learners["l"].label) == ("6", "Our XCS")
+    assert Plan(labelled).runs.keys() == Plan(load(BASE)).runs.keys()
+
+
+@pytest.mark.parametrize(("jobs", "threads"), [(3, 3), (-1, 1024), (None, 1)])
+def test_n_jobs_reserves_its_cores(jobs, threads):
+    assert LearnerSpec(type="a.B", parameters={"n_jobs": jobs}).traits.threads == threads
+
+
+def test_an_entry_as_written_loads_as_itself():
+    tuned = (
+        "learners: {m: {type: xcs, blockwise: [[covering], [mutation]], blocks: [[0]], tune: auc}}"
+    )
+    entry = load(BASE, tuned).learners["m"]
+    assert len(entry.spec.candidates) == 2
+    assert load(BASE, yaml.dump({"learners": {"m": entry.written()}})).learners["m"] == entry
 
 
 def test_lists_sweep_and_numbers_may_arrive_as_text():

@@ -71,7 +71,10 @@ def invent(raw, outcomes):
                     ]
                 else:
                     errors = outcomes.get(learner, [0] * 10)[: protocol.folds]
-                    folds = [Fold(900, 100, e / 100, 1 - e / 100, MODEL) for e in errors]
+                    folds = [
+                        Fold(900, 100, {"error": e / 100, "balanced_accuracy": 1 - e / 100}, MODEL)
+                        for e in errors
+                    ]
                     validations = [Validation(0, 7, folds, MODEL)]
                 series.append(Series(name, learner, curves, validations))
         experiments.append(

@@ -9,7 +9,7 @@ from linkagelab.pipeline.records import Fold, ModelSummary
 
 
 def folds(errors):
-    return [Fold(90, 10, error, 1 - error, ModelSummary()) for error in errors]
+    return [Fold(90, 10, {"error": error}, ModelSummary()) for error in errors]
 
 
 def test_the_corrected_test_is_a_paired_test_with_a_wider_variance():

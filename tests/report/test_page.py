@@ -124,7 +124,11 @@ def test_one_learner_with_one_fold_and_no_size(made_up, write_report):
         "mux6-padded",
         "gesmc",
         [],
-        [Validation(0, 0, [Fold(9, 4, 0.25, 0.75, ModelSummary())], None)],
+        [
+            Validation(
+                0, 0, [Fold(9, 4, {"error": 0.25, "balanced_accuracy": 0.75}, ModelSummary())], None
+            )
+        ],
     )
     folder = write_report([replace(results, series=[lone])])
     assert "gesmc has an error of 25.00%" in (folder / "README.md").read_text("utf-8")

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkagelab.problems.hierarchical import Problem, all_patterns
-
-REWARD = 1000
+from linkagelab.problems.spec import REWARD
 
 
 class Expectation(NamedTuple):

@@ -34,7 +34,7 @@ def _as_yaml(config: Config) -> str:
     for setup in config.designs:
         experiment = setup.experiment.model_dump(exclude_none=True)
         for section, entries in (("problems", setup.problems), ("learners", setup.learners)):
-            document[section] |= {name: _flat(entry.spec) for name, entry in entries.items()}
+            document[section] |= {name: entry.written() for name, entry in entries.items()}
             if entries:
                 experiment[section] = list(entries)
         document["experiments"][setup.name] = experiment
@@ -47,12 +47,3 @@ def _as_yaml(config: Config) -> str:
         allow_unicode=True,
         width=100,
     )
-
-
-def _flat(spec: Any) -> dict[str, Any]:
-    """The entry as a user writes it: a list that is one value stands inside another list."""
-    entry = spec.model_dump(mode="json", exclude_defaults=True)
-    own = entry.pop("parameters", {}) | entry.pop("arguments", {})
-    return entry | {
-        key: [value] if isinstance(value, list) else value for key, value in own.items()
-    }

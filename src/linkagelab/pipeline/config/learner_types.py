@@ -12,14 +12,31 @@ from linkagelab.xcs.traits import XCSTraits
 class LearnerType(NamedTuple):
     import_path: str
     traits: type[Traits] = Traits
+    regressor: str | None = None  # stands in on a continuous target
+    agent: str | None = None  # stands in on a maze
 
 
 LEARNER_TYPES = {
     "xcs": LearnerType("linkagelab.xcs.estimator.XCSClassifier", XCSTraits),
     "gesmc": LearnerType("linkagelab.gesmc.estimator.GESMCClassifier", GESMCTraits),
-    "linkage": LearnerType("linkagelab.interactions.estimator.LinkageClassifier", LinkageTraits),
+    "linkage": LearnerType(
+        "linkagelab.interactions.estimator.LinkageClassifier",
+        LinkageTraits,
+        regressor="linkagelab.interactions.estimator.LinkageRegressor",
+    ),
     "c45": LearnerType("linkagelab.baselines.c45.C45Classifier", C45Traits),
     "svm": LearnerType("linkagelab.baselines.svm.PairwiseSVMClassifier", SVMTraits),
+    "baseline": LearnerType(
+        "sklearn.dummy.DummyClassifier", regressor="sklearn.dummy.DummyRegressor"
+    ),
+    "linear": LearnerType(
+        "linkagelab.baselines.plain.linear_classifier",
+        regressor="linkagelab.baselines.plain.linear_regressor",
+    ),
+    "tree": LearnerType(
+        "linkagelab.baselines.plain.classification_tree",
+        regressor="linkagelab.baselines.plain.regression_tree",
+    ),
 }
 
 
@@ -28,6 +45,6 @@ def learner_type(name: str) -> LearnerType:
     path = name.replace(":", ".")
     for short, known in LEARNER_TYPES.items():
         public = f"linkagelab.{known.import_path.rpartition('.')[2]}"
-        if path in (short, public, known.import_path):
+        if path in (short, public) or path == known.import_path:
             return known
     return LearnerType(path)

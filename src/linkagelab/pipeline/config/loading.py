@@ -3,16 +3,24 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
-from pydantic import NonNegativeInt, TypeAdapter
+from pydantic import NonNegativeInt
 
 from linkagelab.pipeline.config import schema
+from linkagelab.pipeline.config.experiments import check_setup, check_size
 from linkagelab.pipeline.config.learner_types import LEARNER_TYPES, learner_type
 from linkagelab.pipeline.config.mistakes import ConfigError, mapping, parse, require, unknown
-from linkagelab.pipeline.config.schema import FileSpec, FunctionSpec, LearnerEntry, ProblemEntry
-from linkagelab.pipeline.config.sweeps import variants, with_numbers
+from linkagelab.pipeline.config.schema import (
+    FileSpec,
+    FunctionSpec,
+    LearnerEntry,
+    ProblemEntry,
+    Setup,
+)
+from linkagelab.pipeline.config.sweeps import choices_of, variants, with_numbers
 from linkagelab.problems.spec import ProblemSpec
 
 PROTOCOLS: dict[str, Any] = {
@@ -20,8 +28,13 @@ PROTOCOLS: dict[str, Any] = {
     "cross-validation": schema.CrossValidation,
     "exhibit": schema.Exhibit,
 }
+SCORES = get_args(schema.Score)
 FILE_NAME = re.compile(r"\w(-?[\w.+])*")  # two hyphens set off an experiment's further files
 IMPORT_PATH = re.compile(r"\w+(\.\w+)*[.:]\w+")
+EXPERIMENT_TEXT = ("problems", "learners", "title", "description")  # never read as numbers
+FILE_TEXT = FileSpec.model_fields.keys() - {"header"}
+FUNCTION_TEXT = ("file", "target", "drop", "types", "test")
+FILE_LISTS = dict.fromkeys(("drop", "covariates", "focus", "missing", "header"), 1)
 Entry = TypeVar("Entry", ProblemEntry, LearnerEntry)
 
 
@@ -33,22 +46,6 @@ class ConfigFile(schema.Strict):
     learners: dict[str, Any] = {}
     experiments: dict[str, Any] = {}
     run: list[str] | str | None = None
-
-
-@dataclass(frozen=True)
-class Setup:
-    """An experiment, with the problems and learners that it names."""
-
-    name: str
-    experiment: schema.Experiment
-    problems: dict[str, ProblemEntry]
-    learners: dict[str, LearnerEntry]
-
-    def as_data(self) -> dict[str, Any]:
-        return _SETUP.dump_python(self, mode="json")
-
-
-_SETUP = TypeAdapter(Setup)
 
 
 @dataclass(frozen=True)
@@ -79,7 +76,9 @@ def load_config(raw: dict[str, Any]) -> Config:
     for name in chosen:
         if name not in designs:
             raise unknown("run", "experiment", name, designs)
-        _check_data(designs[name])
+    check_size([designs[name] for name in chosen])
+    for name in chosen:
+        check_setup(designs[name])
     return Config(
         document.results_dir,
         document.reports_dir,
@@ -99,7 +98,14 @@ def _families(
     for name, entry in entries.items():
         where = f"{section}.{name}"
         try:
-            families[name] = dict(expand(name, mapping(entry, where), where))
+            settings = dict(mapping(entry, where))
+            label = parse(
+                schema.Entry, {"family": name, "label": settings.pop("label", None)}, where
+            ).label
+            families[name] = {
+                member: made.model_copy(update={"label": label})
+                for member, made in expand(name, settings, where)
+            }
         except ConfigError:
             raise
         except ValueError as error:
@@ -108,24 +114,36 @@ def _families(
 
 
 def _problems(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[str, ProblemEntry]]:
-    depths = {"drop": 1, "true_blocks": 2}
-    for key in ("low", "block_size"):  # one entry a block means mixed blocks, not a sweep
-        if isinstance(entry.get(key), list) and str(len(entry[key])) == str(entry.get("blocks")):
-            depths[key] = 1
-    for name, settings, swept in variants(family, entry, depths):
-        spec: ProblemSpec | FileSpec | FunctionSpec
-        if "function" in settings:
-            own = {key: settings.pop(key) for key in ("function", "true_blocks") if key in settings}
-            spec = parse(FunctionSpec, {**own, "arguments": settings}, where)
-            if not IMPORT_PATH.fullmatch(spec.function):
-                raise ConfigError(f"{where}.function", "must read module:name")
-        elif settings.keys() & FileSpec.model_fields.keys():
-            spec = parse(FileSpec, settings, where)
-        else:
-            for key in settings.keys() - ProblemSpec.model_fields.keys():
-                raise unknown(where, "key", key, [*ProblemSpec.model_fields, "file", "function"])
-            spec = parse(ProblemSpec, settings, where)
-        yield name, ProblemEntry(family=family, swept=swept, spec=spec)
+    read: Callable[[dict[str, Any], str], schema.AnyProblem]
+    if "function" in entry:
+        read, entry, lists = (
+            _function,
+            with_numbers(entry, FUNCTION_TEXT),
+            {"drop": 1, "true_blocks": 2},
+        )
+    elif "file" in entry or ("high" not in entry and entry.keys() & FileSpec.model_fields.keys()):
+        read, entry, lists = partial(parse, FileSpec), with_numbers(entry, FILE_TEXT), FILE_LISTS
+    else:
+        read, entry, lists = _generated, with_numbers(entry), {"drift_at": 1}
+        for key in ("low", "block_size"):  # one entry a block means mixed blocks, not a sweep
+            if isinstance(entry.get(key), list) and len(entry[key]) == entry.get("blocks"):
+                lists[key] = 1
+    for name, settings, swept in variants(family, choices_of(entry, lists)):
+        yield name, ProblemEntry(family=family, swept=swept, spec=read(settings, where))
+
+
+def _function(settings: dict[str, Any], where: str) -> FunctionSpec:
+    own = {key: settings.pop(key) for key in ("function", "true_blocks") if key in settings}
+    spec = parse(FunctionSpec, {**own, "arguments": settings}, where)
+    if not IMPORT_PATH.fullmatch(spec.function):
+        raise ConfigError(f"{where}.function", "must read module:name")
+    return spec
+
+
+def _generated(settings: dict[str, Any], where: str) -> ProblemSpec:
+    for key in settings.keys() - ProblemSpec.model_fields.keys():
+        raise unknown(where, "key", key, [*ProblemSpec.model_fields, "file", "function", "label"])
+    return parse(ProblemSpec, settings, where)
 
 
 def _learners(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[str, LearnerEntry]]:
@@ -136,10 +154,21 @@ def _learners(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[
         if kind not in LEARNER_TYPES and not IMPORT_PATH.fullmatch(kind):
             raise unknown(f"{where}.type", "learner type", kind, LEARNER_TYPES)
         lists |= learner_type(kind).traits.lists
-    for name, settings, swept in variants(family, entry, lists):
+    entry = with_numbers(entry)
+    tune = entry.pop("tune", None) or None
+    if tune not in (None, True, *SCORES):
+        raise unknown(f"{where}.tune", "score", tune, SCORES)
+    choices, grid = choices_of(entry, lists), {}
+    if tune:
+        grid = {
+            key: choices.pop(key) for key in list(choices) if key != "type" and choices[key][1:]
+        }
+        if not grid:
+            raise ConfigError(f"{where}.tune", "needs a list of values to choose from")
+    for name, settings, swept in variants(family, choices):
         kind = str(settings.pop("type"))
         parameters = learner_type(kind).traits(settings).completed()
-        spec = schema.LearnerSpec(type=kind, parameters=parameters)
+        spec = schema.LearnerSpec(type=kind, parameters=parameters, tune=tune, grid=grid)
         yield name, LearnerEntry(family=family, swept=swept, spec=spec)
 
 
@@ -157,7 +186,7 @@ def _setup(
     require("protocol", mapping(entry, where), where)
     if str(entry["protocol"]) not in PROTOCOLS:
         raise unknown(f"{where}.protocol", "protocol", entry["protocol"], PROTOCOLS)
-    experiment = parse(PROTOCOLS[entry["protocol"]], with_numbers(entry), where)
+    experiment = parse(PROTOCOLS[entry["protocol"]], with_numbers(entry, EXPERIMENT_TEXT), where)
     if isinstance(experiment, schema.Exhibit):
         if name not in schema.EXHIBITS:
             raise unknown(where, "exhibit", name, schema.EXHIBITS)
@@ -177,22 +206,3 @@ def _members(
         if name not in families:
             raise unknown(where, kind, name, families)
     return {member: entry for name in names for member, entry in families[name].items()}
-
-
-def _check_data(setup: Setup) -> None:
-    """Files must exist, and a learner that is told the true blocks needs a problem with some."""
-    informed = [e.family for e in setup.learners.values() if e.spec.traits.needs_true_blocks]
-    for entry in setup.problems.values():
-        spec = entry.spec
-        if isinstance(spec, FileSpec):
-            for key, path in (("file", spec.file), ("test", spec.test)):
-                if path is not None and not Path(path).is_file():
-                    neighbours = [str(other) for other in Path(path).parent.glob("*.*")]
-                    raise unknown(f"problems.{entry.family}.{key}", "file", path, neighbours)
-        has_blocks = isinstance(spec, ProblemSpec) or getattr(spec, "true_blocks", None)
-        if informed and not has_blocks:
-            raise ConfigError(
-                f"experiments.{setup.name}",
-                f"{informed[0]} needs true blocks, which {entry.family} lacks; "
-                "give the learner `blocks`, as lists of column indices",
-            )

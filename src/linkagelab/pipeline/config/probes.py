@@ -5,6 +5,7 @@ import json
 import sys
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -14,31 +15,69 @@ from linkagelab.pipeline.config.mistakes import ConfigError, parse, unknown
 PROBE_ROWS = 100
 
 
-def probe_learner(where: str, learner: dict[str, Any]) -> None:
-    from sklearn.base import is_classifier
+def probe_learner(
+    where: str,
+    learner: dict[str, Any],
+    protocol: str | None = None,
+    problem: str = "the problem",
+    continuous: bool = False,
+) -> None:
+    """Without a protocol, the settings may suit any form of the learner."""
+    from sklearn.base import is_classifier, is_regressor
 
-    make = _imported(f"{where}.type", learner["class"])
+    if protocol == "learning-curve" and continuous:
+        raise ConfigError(f"problems.{problem}", "has a continuous target: use cross-validation")
+    if protocol is None and learner.get("agent"):
+        with suppress(ValueError):
+            return probe_learner(where, learner, "multi-step")
+    form = "agent" if protocol == "multi-step" else "regressor" if continuous else "class"
+    path = learner.get(form) or learner["class"]
+    model = _constructed(where, path, learner)
+    tagged = hasattr(model, "__sklearn_tags__")
+    if form == "agent":
+        if not (hasattr(model, "learn") and hasattr(model, "predict")):
+            raise ConfigError(
+                f"{where}.type", f"a maze needs learn and predict, which {path} lacks"
+            )
+    elif continuous:
+        if not (tagged and is_regressor(model)):
+            raise ConfigError(
+                f"{where}.type",
+                f"{path} is no scikit-learn regressor, and {problem} has a continuous target; "
+                "the types linkage, linear, tree and baseline take one",
+            )
+    elif not (tagged and is_classifier(model)):
+        raise ConfigError(f"{where}.type", f"{path} is no scikit-learn classifier")
+
+
+def probe_problem(where: str, origin: str, problem: dict[str, Any], optimal: bool = False) -> bool:
+    """Whether its target is continuous."""
+    if "function" in problem:
+        function = _imported(f"{where}.function", problem["function"])
+        _check_keys(where, function, problem.get("arguments", {}), "true_blocks")
+    if optimal:
+        rules = import_module(origin).stream(problem, 0, PROBE_ROWS).optimal_rules
+        if rules is None:
+            raise ConfigError(where, "optimal_share is known only for generated problems")
+        rules()
+    return import_module(origin).table(problem, 0, PROBE_ROWS).info.continuous
+
+
+def _constructed(where: str, path: str, learner: dict[str, Any]) -> Any:
+    make = _imported(f"{where}.type", path)
     parameters = dict(learner["parameters"])
     if parameter := learner.get("true_blocks"):
         parameters[parameter] = [[0]]
     _check_keys(where, make, parameters)
-    ours = make.__module__.startswith("linkagelab.")  # only our hints are known to be checkable
-    if ours:
+    ours = inspect.isclass(make) and make.__module__.startswith("linkagelab.")
+    if ours:  # only our own hints are known to be checkable
         parse(parameter_schema(make), parameters, where)
     model = make(**parameters)
-    if not (hasattr(model, "__sklearn_tags__") and is_classifier(model)):
-        raise ConfigError(f"{where}.type", f"{learner['class']} is no scikit-learn classifier")
     if hasattr(model, "_parameter_constraints"):
         model._validate_params()
     elif ours:
         check_parameters(model)
-
-
-def probe_problem(where: str, origin: str, problem: dict[str, Any]) -> None:
-    if "function" in problem:
-        function = _imported(f"{where}.function", problem["function"])
-        _check_keys(where, function, problem.get("arguments", {}), "true_blocks")
-    import_module(origin).table(problem, 0, PROBE_ROWS)
+    return model
 
 
 def _imported(where: str, path: str) -> Any:
@@ -62,14 +101,19 @@ def _check_keys(where: str, function: Any, keys: Iterable[str], *others: str) ->
 
 def main() -> None:
     warnings.simplefilter("ignore")
-    for entry in json.load(sys.stdin):
+    request = json.load(sys.stdin)
+    found = request["found"]
+    for key, entry in request["pending"].items():
+        if data := entry.pop("data", None):
+            entry |= {"problem": data[0], "continuous": found[data[1]]}
         try:
-            (probe_learner if "learner" in entry else probe_problem)(**entry)
+            found[key] = bool((probe_learner if "learner" in entry else probe_problem)(**entry))
         except ConfigError as error:
             sys.exit(str(error))
         except Exception as error:
             kind = "" if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: "
             sys.exit(str(ConfigError(entry["where"], f"{kind}{error}")))
+    print(f"\n{json.dumps(found)}")  # on a line of its own, after whatever users' code printed
 
 
 if __name__ == "__main__":

@@ -1,14 +1,38 @@
 """The config's schema. Light enough for the Snakefile: nothing here imports NumPy."""
 
-from typing import Annotated, Any, Literal
+import difflib
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    TypeAdapter,
+    field_validator,
+    model_validator,
+)
 
+from linkagelab.pipeline.config import limits
 from linkagelab.pipeline.config.learner_types import learner_type
+from linkagelab.pipeline.config.sweeps import variants
+from linkagelab.pipeline.records import SOLVED
 from linkagelab.problems.spec import ProblemSpec
 from linkagelab.traits import Traits
 
-Names = Annotated[list[str], Field(min_length=1)]
+TEST_EVERY = 10_000
+MIN_TESTS = 10
+MEASURES = ("system_error", "optimal_share", "generality")
+
+ONE_OR_MORE = BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+Texts = Annotated[list[str], ONE_OR_MORE]
+Names = Annotated[list[str], Field(min_length=1), ONE_OR_MORE]
+Runs = Annotated[int, Field(gt=0, le=limits.MAX_RUNS)]
+Folds = Annotated[int, Field(ge=2, le=limits.MAX_FOLDS)]
+Score = Literal["error", "balanced_accuracy", "log_loss", "auc", "rmse", "mae", "r2"]
 
 
 class Strict(BaseModel):
@@ -20,9 +44,17 @@ class FileSpec(Strict):
 
     file: str
     target: str
-    drop: list[str] = []
+    drop: Texts = []
     types: dict[str, Literal["nominal", "numeric"]] = {}
     test: str | None = None
+    covariates: Texts = []
+    focus: Texts = []
+    subject: Literal[False] | str | None = None
+    weight: str | None = None
+    missing: Texts = []
+    encoding: str | None = None
+    separator: str | None = None
+    header: NonNegativeInt | list[PositiveInt] | None = None
 
 
 class FunctionSpec(Strict):
@@ -37,10 +69,24 @@ AnyProblem = ProblemSpec | FileSpec | FunctionSpec
 
 
 class LearnerSpec(Strict):
-    """`type` is a key of LEARNER_TYPES, or the import path of a scikit-learn classifier."""
+    """`type` is a key of LEARNER_TYPES, or the import path of a scikit-learn estimator."""
 
     type: str
     parameters: dict[str, Any] = {}
+    tune: Literal[True] | Score | None = None
+    grid: dict[str, list[Any]] = {}  # the values among which a tuned learner chooses
+
+    @property
+    def candidates(self) -> list[tuple[dict[str, Any], "LearnerSpec"]]:
+        """Each choice from the grid, with the learner that it makes. Without a grid, one."""
+        traits = learner_type(self.type).traits
+        return [
+            (
+                swept,
+                LearnerSpec(type=self.type, parameters=traits(self.parameters | swept).completed()),
+            )
+            for _, _, swept in variants("", self.grid)
+        ]
 
     @property
     def import_path(self) -> str:
@@ -56,6 +102,16 @@ class Entry(Strict):
 
     family: str
     swept: dict[str, Any] = {}
+    label: str | None = None  # what a report calls it
+    spec: Any = None
+
+    def written(self) -> dict[str, Any]:
+        """The entry as a user writes it: a list that is one value stands inside another list."""
+        entry = self.spec.model_dump(mode="json", exclude_defaults=True)
+        own = entry.pop("parameters", {}) | entry.pop("arguments", {})
+        entry |= {key: [value] if isinstance(value, list) else value for key, value in own.items()}
+        grid = entry.pop("grid", {})
+        return entry | grid | ({"label": self.label} if self.label else {})
 
 
 class ProblemEntry(Entry):
@@ -74,24 +130,84 @@ class Section(Strict):
     part: Literal["xcs-study", "gesmc-study", "extensions", "own"] = "own"
 
 
-class LearningCurve(Section):
-    protocol: Literal["learning-curve"]
+class Trials(Section):
+    """An experiment that trains every one of its learners on every one of its problems."""
+
     problems: Names
     learners: Names
-    runs: PositiveInt = 10
-    steps: PositiveInt
+
+
+class Progress(Trials):
+    """Runs that are tested at regular steps."""
+
+    runs: Runs = 10
+    first_run: Annotated[int, Field(ge=0, le=limits.MAX_RUNS)] = 0
     test_every: PositiveInt | None = None
-    test_size: PositiveInt = 2000
     stop_when_solved: bool = False
+    measures: Texts = []
+    final_measures: Texts = []
+
+    @property
+    def length(self) -> int:
+        """Of a run, in steps or episodes."""
+        raise NotImplementedError
+
+    @property
+    def interval(self) -> int:
+        return self.test_every or min(TEST_EVERY, max(self.length // MIN_TESTS, 1))
+
+    @property
+    def tests(self) -> int:
+        return -(-self.length // self.interval)
+
+    @property
+    def all_measures(self) -> list[str]:
+        return self.measures + self.final_measures
+
+    @field_validator("measures", "final_measures")
+    @classmethod
+    def _check_measures(cls, names: list[str]) -> list[str]:
+        for name in set(names) - set(MEASURES):
+            near = difflib.get_close_matches(name, MEASURES, n=1, cutoff=0.85)
+            if near and not name.endswith("_"):
+                raise ValueError(f"unknown measure {name!r}; did you mean {near[0]!r}?")
+            if not name.isidentifier():
+                raise ValueError(f"{name!r} is not {', '.join(MEASURES)} or a learner's attribute")
+        return names
+
+    @model_validator(mode="after")
+    def _check_tests(self) -> Self:
+        if self.tests > limits.MAX_TESTS:
+            raise ValueError(
+                f"a run has {self.tests:,} tests; the limit is {limits.MAX_TESTS:,}, "
+                "so raise test_every"
+            )
+        return self
 
 
-class CrossValidation(Section):
+class LearningCurve(Progress):
+    protocol: Literal["learning-curve"]
+    steps: PositiveInt
+    test_size: PositiveInt = 2000
+    solved_by: Literal["balanced_accuracy", "accuracy"] = "balanced_accuracy"
+    solved_at: Annotated[float, Field(gt=0, le=1)] = SOLVED
+
+    @property
+    def length(self) -> int:
+        return self.steps
+
+
+class CrossValidation(Trials):
     protocol: Literal["cross-validation"]
-    problems: Names
-    learners: Names
-    folds: Annotated[int, Field(ge=2)] = 10
-    runs: PositiveInt = 1  # repeats, each on other folds
+    folds: Folds = 10
+    runs: Runs = 1  # repeats, each on other folds
     rows: PositiveInt | None = None  # of a generated problem; by default, every row once
+    distinct: bool = False  # those rows are drawn without replacement
+    inner_folds: Folds = 3  # on which a tuned learner chooses
+
+    @property
+    def tests(self) -> int:
+        return self.folds
 
 
 class Exhibit(Section):
@@ -111,3 +227,19 @@ EXHIBITS = (
     "problem-diagram",
     "no-guidance",
 )
+
+
+@dataclass(frozen=True)
+class Setup:
+    """An experiment, with the problems and learners that it names."""
+
+    name: str
+    experiment: Experiment
+    problems: dict[str, ProblemEntry]
+    learners: dict[str, LearnerEntry]
+
+    def as_data(self) -> dict[str, Any]:
+        return _SETUP.dump_python(self, mode="json")
+
+
+_SETUP = TypeAdapter(Setup)

@@ -55,6 +55,14 @@ def table_cost(problem: AnyProblem, rows: int | None) -> Cost:
 def run_cost(
     problem: AnyProblem, learner: LearnerSpec, experiment: LearningCurve | CrossValidation
 ) -> Cost:
+    if isinstance(experiment, CrossValidation) and learner.tune:
+        each = [run_cost(problem, candidate, experiment) for _, candidate in learner.candidates]
+        seconds = [cost.seconds for cost in each]
+        return Cost(
+            experiment.inner_folds * sum(seconds) + max(seconds),
+            max(cost.megabytes for cost in each),
+            max(cost.threads for cost in each),
+        )
     traits = learner.traits
     if isinstance(experiment, CrossValidation):
         rows, steps, fits = experiment.rows, None, experiment.folds + 1
@@ -74,7 +82,8 @@ def report_cost(checkpoints: int, experiments: int) -> Cost:
 def _workload(problem: AnyProblem, rows: int | None, steps: int | None = None) -> Workload:
     columns = getattr(problem, "n_bits", ASSUMED_COLUMNS)
     if isinstance(problem, FileSpec):
-        files = [Path(name) for name in (problem.file, problem.test) if name]
+        paths = [Path(name) for name in (problem.file, problem.test) if name]
+        files = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
         packed = {".gz", ".parquet", ".xlsx"}
         cells = sum(file.stat().st_size * (3 if file.suffix in packed else 0.5) for file in files)
     else:

@@ -28,4 +28,4 @@ def run(summary: Path, timings: Path, design: dict[str, Any], series: list[dict[
 
 def _first(runs: int, batches: list[list[dict[str, Any]]]) -> list[dict[str, Any]]:
     by_run = {record["run"]: record for batch in batches for record in batch}
-    return [by_run[index] for index in range(runs) if by_run]
+    return [by_run[index] for index in sorted(by_run)[:runs]]

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from itertools import chain
 
 from linkagelab.pipeline.cache.fingerprints import Needs, key_of
-from linkagelab.pipeline.config.loading import Config, Setup
-from linkagelab.pipeline.config.schema import CrossValidation, Exhibit, LearningCurve
-from linkagelab.pipeline.jobs import costs, tasks
+from linkagelab.pipeline.config.loading import Config
+from linkagelab.pipeline.config.schema import Exhibit, Setup
 from linkagelab.pipeline.jobs.batches import cover, stored_batches
-from linkagelab.pipeline.jobs.tasks import Job, Origin, Task
+from linkagelab.pipeline.jobs.tasks import Job, Task, Training
 
 BATCH_SECONDS = (4, 45)  # small studies get small batches, so that every core has work
 BATCHES_A_STUDY = 16
+MAX_BATCH = 1_000  # runs; their seeds go on a command line
 
 
 @dataclass
@@ -19,16 +19,14 @@ class Runs:
     """All runs of one learner on one problem under one protocol, whichever experiments ask."""
 
     label: str
-    task: Task
-    origin: Origin
-    cost: costs.Cost  # of one run
+    training: Training
     dataset: str | None
     count: int = 0
 
     @property
     def protocol(self) -> str:
         """The module of `pipeline.protocols` that makes them."""
-        return self.task.needs.modules[0].rpartition(".")[2]
+        return self.training.task.needs.modules[0].rpartition(".")[2]
 
 
 class Plan:
@@ -61,13 +59,14 @@ class Plan:
 
     def training(self, key: str, first: int, last: int) -> Job:
         runs = self.runs[key]
-        seeds = [(run, runs.origin.seed(self.config.seed, run)) for run in range(first, last + 1)]
+        seeds = runs.training.seeds(first, last)
+        first, last = seeds[0][0], seeds[-1][0]
         table = {"dataset": runs.dataset} if runs.dataset else {}
         return Job(
             f"{runs.label}, " + (f"runs {first}-{last}" if last > first else f"run {first}"),
-            runs.task.text(seeds=seeds, **table),
+            runs.training.task.text(seeds=seeds, **table),
             list(table.values()),
-            runs.cost.times(len(seeds)),
+            runs.training.cost.times(len(seeds)),
         )
 
     def _add_runs(self, setup: Setup) -> dict[tuple[str, str], str]:
@@ -77,41 +76,38 @@ class Plan:
             return {}
         keys = {}
         for problem, problem_entry in setup.problems.items():
-            origin = Origin(problem_entry.spec)
             for learner, learner_entry in setup.learners.items():
-                dataset = None
-                if isinstance(experiment, LearningCurve):
-                    task = tasks.curve_task(origin, learner_entry.spec, experiment)
-                else:
-                    table, dataset = self._add_dataset(problem, origin, experiment)
-                    task = tasks.validation_task(table, learner_entry.spec, experiment)
-                key = keys[problem, learner] = key_of(task.key, origin.seed(self.config.seed, 0))
-                cost = costs.run_cost(origin.spec, learner_entry.spec, experiment)
-                runs = Runs(f"{learner} on {problem}", task, origin, cost, dataset)
+                training = Training(
+                    problem_entry.spec, learner_entry.spec, experiment, self.config.seed
+                )
+                key = keys[problem, learner] = training.key
+                runs = Runs(
+                    f"{learner} on {problem}", training, self._add_dataset(problem, training)
+                )
                 runs = self.runs.setdefault(key, runs)
                 runs.count = max(runs.count, experiment.runs)
         return keys
 
-    def _add_dataset(
-        self, name: str, origin: Origin, experiment: CrossValidation
-    ) -> tuple[Task, str]:
-        task = tasks.dataset_task(origin, experiment.rows, self.config.seed)
-        cost = costs.table_cost(origin.spec, experiment.rows)
-        self.datasets.setdefault(task.key, Job(name, task.text(), cost=cost))
-        return task, str(self.root / "datasets" / f"{task.key}.pickle")
+    def _add_dataset(self, name: str, training: Training) -> str | None:
+        """Returns the path of the table, if the runs need one."""
+        if (task := training.dataset) is None:
+            return None
+        self.datasets.setdefault(task.key, Job(name, task.text(), cost=training.dataset_cost))
+        return str(self.root / "datasets" / f"{task.key}.pickle")
 
     def _split_runs(self) -> dict[str, list[range]]:
         stored = {key: stored_batches(self.root / "runs" / key) for key in self.runs}
         missing = sum(
-            runs.cost.seconds * max(runs.count - sum(map(len, stored[key])), 0)
+            runs.training.cost.seconds * max(runs.count - sum(map(len, stored[key])), 0)
             for key, runs in self.runs.items()
         )
         least, most = BATCH_SECONDS
         seconds = min(max(missing / BATCHES_A_STUDY, least), most)
-        return {
-            key: cover(runs.count, stored[key], max(round(seconds / runs.cost.seconds), 1))
-            for key, runs in self.runs.items()
-        }
+        batches = {}
+        for key, runs in self.runs.items():
+            size = min(max(round(seconds / runs.training.cost.seconds), 1), MAX_BATCH)
+            batches[key] = cover(runs.count, stored[key], size)
+        return batches
 
     def _batch(self, folder: str, key: str, batch: range) -> str:
         return str(self.root / folder / key / f"{batch.start}-{batch.stop - 1}.json")

@@ -23,10 +23,7 @@ class Reporting:
         """The key covers the files behind both arguments, wherever they lie."""
         summaries = self.plan.summary_files
         checkpoints = sum(
-            runs.count
-            * runs.task.arguments.get("steps", 1)
-            // runs.task.arguments.get("test_every", 1)
-            for runs in self.plan.runs.values()
+            runs.count * runs.training.experiment.tests for runs in self.plan.runs.values()
         )
         text = self.task.text(
             summaries=summaries,

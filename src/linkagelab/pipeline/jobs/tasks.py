@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from linkagelab.pipeline.cache.fingerprints import Needs, fingerprint, key_of
+from linkagelab.pipeline.config.learner_types import learner_type
 from linkagelab.pipeline.config.schema import (
     AnyProblem,
     CrossValidation,
@@ -14,11 +15,13 @@ from linkagelab.pipeline.config.schema import (
     FunctionSpec,
     LearnerSpec,
     LearningCurve,
+    Trials,
 )
 from linkagelab.pipeline.jobs import costs
 
-TEST_EVERY = 10_000
-MIN_CHECKPOINTS = 10
+PREPARE = "linkagelab.pipeline.protocols.prepare"
+FOLDS = "linkagelab.pipeline.protocols.folds"
+CURVES = "linkagelab.pipeline.protocols.curves"
 
 
 @dataclass(frozen=True)
@@ -85,49 +88,92 @@ def module_of(import_path: str) -> str:
 
 
 def learner_settings(spec: LearnerSpec) -> dict[str, Any]:
-    """What `protocols.learners.make_learner` reads."""
+    """What `protocols.learners` reads."""
+    if spec.tune:
+        return {
+            "candidates": [(swept, learner_settings(one)) for swept, one in spec.candidates],
+            "criterion": None if spec.tune is True else spec.tune,
+        }
+    kind = learner_type(spec.type)
     return {
-        "class": spec.import_path,
+        "class": kind.import_path,
+        "regressor": kind.regressor,
+        "agent": kind.agent,
         "parameters": spec.parameters,
         "true_blocks": spec.traits.true_blocks_parameter,
     }
 
 
 def learner_modules(spec: LearnerSpec) -> tuple[str, ...]:
-    return (module_of(spec.import_path), *spec.traits.code)
+    kind = learner_type(spec.type)
+    own = (module_of(path) for path in (kind.import_path, kind.regressor) if path)
+    further = (module for _, one in spec.candidates for module in one.traits.code)
+    return tuple(dict.fromkeys((*own, *further)))
 
 
-def dataset_task(origin: Origin, rows: int | None, seed: int) -> Task:
-    arguments = {
-        "origin": origin.needs.modules[0],
-        "problem": origin.settings,
-        "seed": origin.seed(seed, "table"),
-        "rows": None if isinstance(origin.spec, FileSpec) else rows,
-    }
-    modules = ("linkagelab.pipeline.protocols.prepare", *origin.needs.modules)
-    return Task(Needs(modules, origin.needs.files), arguments)
+@dataclass(frozen=True)
+class Training:
+    """The runs of one learner on one problem, as an experiment asks for them."""
 
+    problem: AnyProblem
+    learner: LearnerSpec
+    experiment: LearningCurve | CrossValidation
+    seed: int
 
-def curve_task(origin: Origin, learner: LearnerSpec, experiment: LearningCurve) -> Task:
-    usual = min(TEST_EVERY, max(experiment.steps // MIN_CHECKPOINTS, 1))
-    arguments = {
-        "origin": origin.needs.modules[0],
-        "problem": origin.settings,
-        "learner": learner_settings(learner),
-        "steps": experiment.steps,
-        "test_every": experiment.test_every or usual,
-        "test_size": experiment.test_size,
-        "stop_when_solved": experiment.stop_when_solved,
-    }
-    modules = ("linkagelab.pipeline.protocols.curves", *learner_modules(learner))
-    return Task(Needs((*modules, *origin.needs.modules), origin.needs.files), arguments)
+    @cached_property
+    def origin(self) -> Origin:
+        return Origin(self.problem)
 
+    @cached_property
+    def dataset(self) -> Task | None:
+        """The task that makes the table, if the runs need one."""
+        if not isinstance(self.experiment, CrossValidation):
+            return None
+        needs = self.origin.needs
+        arguments = {
+            "origin": needs.modules[0],
+            "problem": self.origin.settings,
+            "seed": self.origin.seed(self.seed, "table"),
+            "rows": None if isinstance(self.problem, FileSpec) else self.experiment.rows,
+            "distinct": self.experiment.distinct,
+        }
+        return Task(Needs((PREPARE, *needs.modules), needs.files), arguments)
 
-def validation_task(dataset: Task, learner: LearnerSpec, experiment: CrossValidation) -> Task:
-    arguments = {
-        "dataset": dataset.key,  # a job gets the table's path in its place
-        "learner": learner_settings(learner),
-        "folds": experiment.folds,
-    }
-    modules = ("linkagelab.pipeline.protocols.folds", *learner_modules(learner))
-    return Task(Needs(modules), arguments)
+    @property
+    def dataset_cost(self) -> costs.Cost:
+        return costs.table_cost(self.problem, getattr(self.experiment, "rows", None))
+
+    @cached_property
+    def task(self) -> Task:
+        experiment, modules = self.experiment, learner_modules(self.learner)
+        arguments: dict[str, Any] = {"learner": learner_settings(self.learner)}
+        if isinstance(experiment, CrossValidation):
+            arguments |= {
+                "dataset": self.dataset and self.dataset.key,  # a job gets its path instead
+                "folds": experiment.folds,
+                "inner_folds": experiment.inner_folds if self.learner.tune else None,
+            }
+            return Task(Needs((FOLDS, *modules)), arguments)
+        needs = self.origin.needs
+        arguments |= experiment.model_dump(exclude={*Trials.model_fields, "protocol", "runs"})
+        arguments |= {
+            "origin": needs.modules[0],
+            "problem": self.origin.settings,
+            "test_every": experiment.interval,
+        }
+        return Task(Needs((CURVES, *modules, *needs.modules), needs.files), arguments)
+
+    @property
+    def key(self) -> str:
+        return key_of(self.task.key, self.seeds(0, 0))
+
+    @cached_property
+    def cost(self) -> costs.Cost:
+        """Of one run."""
+        return costs.run_cost(self.problem, self.learner, self.experiment)
+
+    def seeds(self, first: int, last: int) -> list[tuple[int, int]]:
+        """The number and the seed of these runs, counted from the experiment's first."""
+        start = getattr(self.experiment, "first_run", 0)
+        runs = range(start + first, start + last + 1)
+        return [(run, self.origin.seed(self.seed, run)) for run in runs]

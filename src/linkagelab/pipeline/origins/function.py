@@ -10,16 +10,24 @@ import pandas as pd
 
 from linkagelab.pipeline.origins.shapes import (
     DEFAULT_ROWS,
+    Examples,
     LabelledRows,
     Stream,
     class_names,
     default_names,
 )
+from linkagelab.pipeline.protocols.observations import Observations
+from linkagelab.pipeline.protocols.splits import split_notes
 from linkagelab.pipeline.records import DataInfo
 
+MANY_VALUES = 20  # a target of more distinct floating-point numbers is continuous
 
-def table(spec: dict[str, Any], seed: int, n_rows: int | None) -> LabelledRows:
-    return _call(spec, n_rows or DEFAULT_ROWS, np.random.default_rng(seed))
+
+def table(
+    spec: dict[str, Any], seed: int, n_rows: int | None, distinct: bool = False
+) -> LabelledRows:
+    made = _call(spec, n_rows or DEFAULT_ROWS, np.random.default_rng(seed))
+    return LabelledRows(dataclasses.replace(made.info, notes=split_notes(made.data)), made.data)
 
 
 def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:
@@ -27,14 +35,14 @@ def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:
         return table(spec, seed, None).stream(seed)
     training, testing, probing = np.random.default_rng(seed).spawn(3)
     probe = _call(spec, DEFAULT_ROWS, probing)  # enough rows to meet every class
-    test = _call(spec, test_size, testing)
 
-    def draw(n_rows: int) -> tuple[pd.DataFrame, np.ndarray]:
-        drawn = _call(spec, n_rows, training)
-        return drawn.rows, drawn.labels
+    def draw(n_rows: int, rng: np.random.Generator = training) -> Examples:
+        data = _call(spec, n_rows, rng).data
+        return Examples(data.rows, data.target.to_numpy())
 
+    test = draw(test_size, testing)
     info = dataclasses.replace(probe.info, n_rows=None)
-    return Stream(info, pd.unique(probe.labels), draw, (test.rows, test.labels))
+    return Stream(info, pd.unique(probe.data.target.to_numpy()), draw, lambda step: test)
 
 
 def _parameters(spec: dict[str, Any]) -> list[str]:
@@ -52,5 +60,7 @@ def _call(spec: dict[str, Any], n_rows: int, rng: np.random.Generator) -> Labell
         raise ValueError(f"{spec['function']} gave {len(rows)} rows but labels of {labels.shape}")
     named = not isinstance(rows.columns, pd.RangeIndex)
     columns = [str(name) for name in rows.columns] if named else default_names(rows.shape[1])
-    info = DataInfo(columns, class_names(labels), len(rows), spec.get("true_blocks"), [])
-    return LabelledRows(info, rows.set_axis(columns, axis=1), labels)
+    continuous = labels.dtype.kind == "f" and len(np.unique(labels)) > MANY_VALUES
+    data = Observations(rows.set_axis(columns, axis=1), pd.Series(labels), continuous)
+    info = DataInfo(columns, class_names(data), len(rows), spec.get("true_blocks"), [], continuous)
+    return LabelledRows(info, data)

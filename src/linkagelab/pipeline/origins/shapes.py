@@ -2,26 +2,33 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from linkagelab.pipeline.protocols.validation import Split, stratified_splits
+from linkagelab.pipeline.protocols.observations import Observations
+from linkagelab.pipeline.protocols.splits import FoldRows, make_splits
 from linkagelab.pipeline.records import DataInfo
 
 DEFAULT_ROWS = 10_000
 HELD_OUT_FOLDS = 5  # without a test file, a learning curve tests on a fifth of the table
 
-Examples = tuple[Any, np.ndarray]
+
+class Examples(NamedTuple):
+    rows: Any
+    labels: np.ndarray
+    rewards: np.ndarray | None = None  # rows by classes, where they are not just right or wrong
+    weights: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
 class Stream:
     info: DataInfo
     classes: np.ndarray
-    draw: Callable[[int], Examples]
-    test: Examples
+    draw: Callable[[int], Examples]  # so many further training rows
+    test: Callable[[int], Examples]  # the test rows, as labelled at this step
+    optimal_rules: Callable[[], set[tuple[str, int]]] | None = None
 
 
 @dataclass(frozen=True)
@@ -29,34 +36,36 @@ class LabelledRows:
     """The last `n_test` rows come from a separate test file."""
 
     info: DataInfo
-    rows: pd.DataFrame
-    labels: np.ndarray | pd.Categorical
+    data: Observations
     n_test: int = 0
 
     @property
-    def n_train(self) -> int:
-        return len(self.labels) - self.n_test
+    def training(self) -> Observations:
+        return self.data.take(np.arange(len(self.data) - self.n_test))
 
-    def splits(self, folds: int, seed: int) -> list[Split]:
+    def splits(self, folds: int, seed: int) -> list[FoldRows]:
         if self.n_test:
-            return [(np.arange(self.n_train), np.arange(self.n_train, len(self.labels)))]
-        return stratified_splits(self.labels, folds, seed)
-
-    def take(self, indices: np.ndarray) -> Examples:
-        return self.rows.iloc[indices], self.labels[indices]
+            return [FoldRows(*np.split(np.arange(len(self.data)), [-self.n_test]))]
+        return make_splits(self.data, folds, seed)
 
     def stream(self, seed: int) -> Stream:
-        """Training rows drawn with replacement, and the rows held out from them."""
-        train, test = self.splits(HELD_OUT_FOLDS, seed)[0]
-        rng = np.random.default_rng(seed)
-        classes = pd.unique(self.labels[train])
-        return Stream(
-            self.info, classes, lambda n: self.take(rng.choice(train, n)), self.take(test)
-        )
+        """Training rows drawn with replacement and by weight, and the rows held out from them."""
+        train, test = self.splits(HELD_OUT_FOLDS, seed)[0].parts(self.data)
+        rng, labels = np.random.default_rng(seed), train.target.to_numpy()
+        chances = None if train.weights is None else train.weights / train.weights.sum()
+        held_out = Examples(test.rows, test.target.to_numpy(), weights=test.weights)
+
+        def draw(n_rows: int) -> Examples:
+            drawn = rng.choice(len(train), n_rows, p=chances)
+            return Examples(train.rows.iloc[drawn], labels[drawn])
+
+        return Stream(self.info, pd.unique(labels), draw, lambda step: held_out)
 
 
-def class_names(labels: np.ndarray) -> list[str]:
-    return [str(label) for label in pd.factorize(labels, sort=True)[1]]
+def class_names(data: Observations) -> list[str]:
+    if data.continuous:
+        return []
+    return [str(label) for label in pd.factorize(data.target.to_numpy(), sort=True)[1]]
 
 
 def default_names(n_columns: int) -> list[str]:

@@ -1,7 +1,7 @@
 """The learning-curve protocol: learn from a stream, and test at regular steps."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagelab.pipeline.cache.files import write_json
 from linkagelab.pipeline.origins.shapes import Stream
+from linkagelab.pipeline.protocols.fitting import takes
 from linkagelab.pipeline.protocols.learners import make_learner
-from linkagelab.pipeline.protocols.models import count, describe, indexed
-from linkagelab.pipeline.records import SOLVED, Batch, Checkpoint, Curve, Timing
+from linkagelab.pipeline.protocols.measures import stream_measures
+from linkagelab.pipeline.protocols.runs import RunSchedule, Trainee, run_batch
+from linkagelab.pipeline.protocols.scores import balanced_accuracy
 
 MAX_DRAW = 10_000  # rows held at once
 
@@ -25,63 +26,43 @@ def run(
     problem: dict[str, Any],
     learner: dict[str, Any],
     seeds: list[tuple[int, int]],
-    steps: int,
-    test_every: int,
     test_size: int,
-    stop_when_solved: bool,
+    **schedule: Any,
 ) -> None:
-    def start(seed: int) -> tuple[Any, Stream]:
+    def start(seed: int) -> Trainee:
         stream = import_module(origin).stream(problem, seed, test_size)
-        return make_learner(learner, seed, stream.info.true_blocks, stream.test[0]), stream
+        return on_stream(make_learner(learner, seed, stream.info, stream.test(0).rows), stream)
 
-    rehearsal = min(steps, test_every, MAX_DRAW)  # keeps loading the kernels out of the timings
-    next(follow(*start(seeds[0][1]), rehearsal, rehearsal))
-    curves, times = [], []
-    for index, seed in seeds:
-        model, stream = start(seed)
-        checkpoints, seconds, seconds_to_solve = [], 0.0, None
-        for point, seconds in follow(model, stream, steps, test_every):
-            checkpoints.append(point)
-            if point.accuracy >= SOLVED and seconds_to_solve is None:
-                seconds_to_solve = seconds
-                if stop_when_solved:
-                    break
-        print(f"run {index}: accuracy {point.accuracy:.3f} after {point.step:,} steps", flush=True)
-        shown = describe(model, stream.info.columns) if index == 0 else None
-        curves.append(Curve(index, seed, checkpoints, shown))
-        discovery = getattr(model, "discovery_seconds_", None)
-        times.append(Timing(index, seconds, seconds_to_solve, discovery))
-    write_json(timings, times)
-    write_json(records, Batch(stream.info, curves, []))
+    run_batch(records, timings, start, seeds, RunSchedule(**schedule))
 
 
-def follow(
-    model: Any, stream: Stream, steps: int, test_every: int
-) -> Iterator[tuple[Checkpoint, float]]:
-    """Each checkpoint, with the CPU seconds of training so far."""
-    learn = _in_steps(model, stream) if hasattr(model, "partial_fit") else _afresh(model, stream)
-    rows, labels = stream.test
-    seconds = 0.0
-    for done in range(0, steps, test_every):
-        step = min(done + test_every, steps)
-        start = time.process_time()
-        learn(step - done)
-        seconds += time.process_time() - start
-        point = Checkpoint(
-            step,
-            accuracy=float(np.mean(model.predict(rows) == labels)),
-            rules=count(model, "n_rules_"),
-            specificity=getattr(model, "specificity_", None),
-            links=getattr(model, "links_", None),
-            blocks=indexed(getattr(model, "blocks_", None), stream.info.columns),
+def on_stream(model: Any, stream: Stream) -> Trainee:
+    if len(pd.unique(stream.test(0).labels)) == 1 < len(stream.classes):
+        raise ValueError(
+            "the test rows are all of one class, so naming that class would count as solved; "
+            "raise test_size, or give a test file"
         )
-        yield point, seconds
+
+    def test(step: int) -> dict[str, float]:
+        rows, labels, _, weights = stream.test(step)
+        right = model.predict(rows) == labels
+        return {
+            "accuracy": float(np.average(right, weights=weights)),
+            "balanced_accuracy": balanced_accuracy(labels, right, weights),
+        }
+
+    learn = _in_steps(model, stream) if hasattr(model, "partial_fit") else _afresh(model, stream)
+    return Trainee(model, stream.info, learn, test, partial(stream_measures, stream))
 
 
 def _in_steps(model: Any, stream: Stream) -> Callable[[int], None]:
+    rewarded = stream.test(0).rewards is not None and takes(model.partial_fit, "rewards")
+
     def learn(n_rows: int) -> None:
         for done in range(0, n_rows, MAX_DRAW):
-            model.partial_fit(*stream.draw(min(MAX_DRAW, n_rows - done)), classes=stream.classes)
+            rows, labels, rewards, _ = stream.draw(min(MAX_DRAW, n_rows - done))
+            extras = {"rewards": rewards} if rewarded else {}
+            model.partial_fit(rows, labels, classes=stream.classes, **extras)
 
     return learn
 
@@ -92,7 +73,7 @@ def _afresh(model: Any, stream: Stream) -> Callable[[int], None]:
 
     def learn(n_rows: int) -> None:
         seen.append(stream.draw(n_rows))
-        rows, labels = zip(*seen, strict=True)
+        rows, labels, *_ = zip(*seen, strict=True)
         joined = pd.concat(rows) if isinstance(rows[0], pd.DataFrame) else np.concatenate(rows)
         model.fit(joined, np.concatenate(labels))
 

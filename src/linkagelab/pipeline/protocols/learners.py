@@ -5,19 +5,47 @@ from typing import Any
 
 import pandas as pd
 
-from linkagelab.pipeline.records import Groups
+from linkagelab.pipeline.records import DataInfo
 
 
-def make_learner(spec: dict[str, Any], seed: int, true_blocks: Groups | None, rows: Any) -> Any:
+def make_learner(spec: dict[str, Any], seed: int, info: DataInfo, rows: Any) -> Any:
+    """The learner for a table or a stream with rows like these."""
+    path = (info.continuous and spec.get("regressor")) or spec["class"]
+    return for_rows(construct(path, spec, seed, info), rows)
+
+
+def construct(path: str, spec: dict[str, Any], seed: int, info: DataInfo) -> Any:
     """The true blocks reach a learner only if its entry names a parameter for them."""
     parameters = dict(spec["parameters"])
     if parameter := spec.get("true_blocks"):
-        parameters[parameter] = [list(block) for block in true_blocks or ()]
-    learner = pkgutil.resolve_name(spec["class"])(**parameters)
-    if "random_state" in learner.get_params() and "random_state" not in parameters:
-        learner.set_params(random_state=seed)
+        parameters[parameter] = [list(block) for block in info.true_blocks or ()]
+    learner = _seeded(pkgutil.resolve_name(path), parameters, seed)
+    for name, columns in (("covariates", info.covariates), ("focus", info.focus)):
+        if columns and name not in parameters and hasattr(learner, name):
+            setattr(learner, name, columns)
+    return learner
+
+
+def for_rows(learner: Any, rows: Any) -> Any:
+    """The learner, behind an encoder if it is foreign and the rows have text or gaps."""
     ours = any(base.__module__.startswith("linkagelab.") for base in type(learner).__mro__)
     return learner if ours or _all_numbers(rows) else _behind_encoder(learner)
+
+
+def _seeded(make: Any, parameters: dict[str, Any], seed: int) -> Any:
+    """The seed goes to the constructor, by name or in `**kwargs`, and to unseeded parts."""
+    if "random_state" in parameters:
+        return make(**parameters)
+    try:
+        learner = make(**parameters, random_state=seed)
+    except TypeError:
+        learner = make(**parameters)
+    if hasattr(learner, "get_params"):
+        settings = learner.get_params().items()
+        unseeded = [k for k, v in settings if k.split("__")[-1] == "random_state" and v is None]
+        if unseeded:
+            learner.set_params(**dict.fromkeys(unseeded, seed))
+    return learner
 
 
 def _all_numbers(rows: Any) -> bool:
@@ -42,7 +70,7 @@ def _behind_encoder(learner: Any) -> Any:
         remainder=make_pipeline(as_text, one_hot),
         verbose_feature_names_out=False,
     )
-    return make_pipeline(encoder, learner)
+    return make_pipeline(encoder, *(learner if hasattr(learner, "named_steps") else [learner]))
 
 
 def _as_text(cells: pd.DataFrame) -> pd.DataFrame:

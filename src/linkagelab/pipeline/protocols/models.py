@@ -52,7 +52,7 @@ def _indices(names: Iterable[Any], columns: Sequence[Any]) -> tuple[int, ...]:
 
 
 def _foreign_size(model: Any) -> int | None:
-    """Tree nodes, coefficients or support vectors of a scikit-learn classifier."""
+    """Tree nodes, coefficients or support vectors of a scikit-learn model."""
     if hasattr(model, "named_steps"):
         return _foreign_size(model[-1])
     if hasattr(model, "tree_"):
@@ -69,16 +69,19 @@ def _foreign_size(model: Any) -> int | None:
 
 def _foreign_text(model: Any, columns: Sequence[Any]) -> str:
     if hasattr(model, "named_steps"):
-        return _foreign_text(model[-1], model[0].get_feature_names_out())
+        try:
+            return _foreign_text(model[-1], model[:-1].get_feature_names_out())
+        except AttributeError:  # a step that does not name its columns
+            return repr(model)
     names = [str(name) for name in columns]
     if hasattr(model, "tree_"):
         from sklearn.tree import export_text
 
         return export_text(model, feature_names=names, max_depth=MAX_LINES)
-    if np.ndim(getattr(model, "coef_", 0)) == 2:
-        heading, numbers = "Coefficients", model.coef_
+    if np.ndim(getattr(model, "coef_", 0)) in (1, 2):
+        heading, numbers = "Coefficients", np.atleast_2d(model.coef_)
     elif hasattr(model, "feature_importances_"):
-        heading, numbers = "Importances", [model.feature_importances_]
+        heading, numbers = "Importances", np.atleast_2d(model.feature_importances_)
     else:
         return repr(model)
     lines = (

@@ -8,10 +8,12 @@ from typing import Any
 from linkagelab.pipeline.cache.files import atomic
 
 
-def run(output: Path, origin: str, problem: dict[str, Any], seed: int, rows: int | None) -> None:
-    table = import_module(origin).table(problem, seed, rows)
+def run(
+    output: Path, origin: str, problem: dict[str, Any], seed: int, rows: int | None, distinct: bool
+) -> None:
+    table = import_module(origin).table(problem, seed, rows, distinct)
     print(
-        f"{len(table.labels):,} rows of {table.rows.shape[1]:,} columns",
+        f"{len(table.data):,} rows of {len(table.info.columns):,} columns",
         *table.info.notes,
         sep="\n",
     )

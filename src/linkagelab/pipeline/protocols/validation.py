@@ -1,45 +1,81 @@
-"""Stratified cross-validation of any classifier, on folds that depend only on labels and seed."""
+"""Cross-validation of any estimator, and tuning by an inner one."""
 
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from dataclasses import dataclass
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
+from linkagelab.pipeline.protocols.fitting import fit
 from linkagelab.pipeline.protocols.models import summarise
-from linkagelab.pipeline.records import Fold
+from linkagelab.pipeline.protocols.observations import Observations
+from linkagelab.pipeline.protocols.scores import score
+from linkagelab.pipeline.protocols.splits import FoldRows, make_splits
+from linkagelab.pipeline.protocols.splits import stratified_splits as stratified_splits
+from linkagelab.pipeline.records import HIGHER_IS_BETTER, Fold
 
-Split = tuple[np.ndarray, np.ndarray]  # the indices of training and of test rows
+
+@dataclass(frozen=True)
+class Tuner:
+    """Stands in for a learner: the candidate that does best on the training rows' own folds."""
+
+    candidates: list[tuple[dict[str, Any], Any]]  # the swept settings, and the learner with them
+    criterion: str | None  # a score's name; by default the error
+    folds: int
+    seed: int
+
+    def choose(self, data: Observations) -> tuple[dict[str, Any], Any]:
+        """Of candidates that tie, the first."""
+        criterion = self.criterion or ("rmse" if data.continuous else "error")
+        parts = [split.parts(data) for split in make_splits(data, self.folds, self.seed)]
+
+        def loss(learner: Any) -> float:
+            folds = [score(fit(deepcopy(learner), train), test) for train, test in parts]
+            values = [scores[criterion] for scores in folds if criterion in scores]
+            if not values:
+                raise ValueError(f"cannot tune by {criterion}: there is only {', '.join(folds[0])}")
+            return -fmean(values) if criterion in HIGHER_IS_BETTER else fmean(values)
+
+        return min(self.candidates, key=lambda candidate: loss(candidate[1]))
 
 
-def stratified_splits(labels: Any, folds: int, seed: int) -> list[Split]:
-    """Deal each class's shuffled rows to the folds in turn, so a rare class needs no exception."""
-    classes = pd.factorize(np.asarray(labels))[0]
-    if len(classes) < folds:
-        raise ValueError(f"{folds} folds need at least as many rows, but there are {len(classes)}")
-    shuffled = np.random.default_rng(seed).permutation(len(classes))
-    fold_of = np.empty(len(classes), np.int64)
-    fold_of[shuffled[np.argsort(classes[shuffled], kind="stable")]] = (
-        np.arange(len(classes)) % folds
-    )
-    return [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)]
+def fit_copy(learner: Any, data: Observations) -> tuple[Any, dict[str, Any] | None]:
+    """A fitted copy of the learner, and the settings chosen if it is a Tuner.
+
+    scikit-learn's `clone` would lose the settings and the seed that came in `**kwargs`.
+    """
+    chosen = None
+    if isinstance(learner, Tuner):
+        chosen, learner = learner.choose(data)
+    return fit(deepcopy(learner), data), chosen
+
+
+def score_splits(learner: Any, data: Observations, splits: Iterable[FoldRows]) -> Iterator[Fold]:
+    """Fit a copy of the learner on each split, and score it on the rows held out."""
+    for split in splits:
+        train, test = split.parts(data)
+        model, chosen = fit_copy(learner, train)
+        yield Fold(
+            n_train=_cases(split.train, split.train_counts),
+            n_test=_cases(split.test, split.test_counts),
+            scores=score(model, test),
+            model=summarise(model, list(data.rows.columns)),
+            chosen=chosen,
+        )
+
+
+def _cases(rows: np.ndarray, counts: np.ndarray | None) -> int:
+    return len(rows) if counts is None else int(counts.sum())
+
+
+Split = tuple[np.ndarray, np.ndarray]
 
 
 def cross_validate(
     learner: Any, rows: pd.DataFrame, labels: Any, splits: Iterable[Split]
 ) -> Iterator[Fold]:
-    """Fit a copy of the learner on each split, and score it on the rows held out."""
-    labels = pd.Series(labels)  # keeps the order of an ordered categorical
-    for train, test in splits:
-        model = clone(learner).fit(rows.iloc[train], labels.iloc[train])
-        truth = np.asarray(labels.iloc[test])
-        right = np.asarray(model.predict(rows.iloc[test])) == truth
-        classes = pd.factorize(truth)[0]
-        yield Fold(
-            n_train=len(train),
-            n_test=len(test),
-            error=float(np.mean(~right)),
-            balanced_accuracy=float(np.mean(np.bincount(classes, right) / np.bincount(classes))),
-            model=summarise(model, list(rows.columns)),
-        )
+    data = Observations(rows, pd.Series(labels))
+    return score_splits(learner, data, (FoldRows(*split) for split in splits))
