@@ -95,6 +95,11 @@ def test_shipped_configs_are_valid(path):
         ("experiments: {e: {measures: [system_eror]}}", "did you mean 'system_error'?"),
         ("experiments: {e: {solved_at: 99}}", "solved_at: should be less than or equal to 1"),
         ("problems: {p: {drift_at: [50, 100]}}", "p drifts after 100 steps, but a run ends at 100"),
+        ("problems: {q: {maze: maze7}}", "problems.q.maze: unknown value 'maze7'; did you mean"),
+        (
+            "{problems: {q: {maze: maze6}}, experiments: {e: {problems: [q]}}}",
+            "q is a maze, which needs protocol: multi-step",
+        ),
         ("learners: {l: {tune: true}}", "l.tune: needs a list of values"),
         ("learners: {l: {tune: logloss}}", "did you mean 'log_loss'?"),
         ("learners: {l: {tune: true, max_bins: [4, 8]}}", "l is tuned, which needs cross-valid"),

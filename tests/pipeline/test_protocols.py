@@ -161,6 +161,20 @@ def test_xcs_learns_layered_rewards_from_noisy_ones(run):
     assert 0 < curve.checkpoints[-1].measures["system_error"] < 0.03
 
 
+def test_an_agent_solves_a_maze_and_repeats_its_run(run):
+    maze, xcs = {"maze": "woods1"}, {"type": "xcs", "population_size": 800, "discount": 0.71}
+    protocol = "multi-step, episodes: 4000, test_every: 50, runs: 1, stop_when_solved: true"
+    batch = run(maze, xcs, f"{protocol}, measures: system_error")
+    (curve,) = batch.curves
+    assert batch.data.optimum == 1.6875
+    assert curve.steps_to_solve == curve.checkpoints[-1].step
+    steps = [point.measures["steps_to_goal"] for point in curve.checkpoints]
+    assert all(earlier > 1.03 * 1.6875 for earlier in steps[:-1])
+    assert 1.6875 <= steps[-1] <= 1.03 * 1.6875
+    assert 0 < curve.checkpoints[-1].measures["system_error"] < 1
+    assert run(maze, xcs, f"{protocol}, measures: system_error") == batch
+
+
 def test_a_test_file_makes_the_one_fold_and_never_enters_the_stream(tmp_path):
     (tmp_path / "train.csv").write_text("colour,class\n" + "red,a\nblue,b\n" * 5)
     (tmp_path / "test.csv").write_text("class,colour\na,green\nb,blue\n")

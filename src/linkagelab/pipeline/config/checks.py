@@ -5,6 +5,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from linkagelab.pipeline.cache.files import write_json
 from linkagelab.pipeline.cache.fingerprints import Needs
@@ -63,10 +64,10 @@ def _checks(config: Config) -> Iterator[Task]:
                 )
 
 
-def _learner_checks(learner: LearnerEntry, **use: object) -> Iterator[Task]:
+def _learner_checks(learner: LearnerEntry, **use: Any) -> Iterator[Task]:
     for _, spec in learner.spec.candidates:
         arguments = {"where": f"learners.{learner.family}", "learner": learner_settings(spec)}
-        yield Task(Needs((PROBES, *learner_modules(spec))), arguments | use)
+        yield Task(Needs((PROBES, *learner_modules(spec, use.get("protocol")))), arguments | use)
 
 
 def _problem_check(problem: ProblemEntry, setup: Setup) -> Task | None:

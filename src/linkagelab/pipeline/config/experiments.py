@@ -10,9 +10,11 @@ from linkagelab.pipeline.config.schema import (
     FileSpec,
     FunctionSpec,
     LearningCurve,
+    MultiStep,
     ProblemEntry,
     Setup,
 )
+from linkagelab.problems.maze_spec import MazeSpec
 from linkagelab.problems.spec import ProblemSpec
 
 
@@ -69,6 +71,13 @@ def _check_files(name: str, spec: FileSpec) -> None:
 
 def _misfit(entry: ProblemEntry, setup: Setup) -> str | None:
     name, spec, experiment = entry.family, entry.spec, setup.experiment
+    if isinstance(spec, MazeSpec) and not isinstance(experiment, MultiStep):
+        return f"{name} is a maze, which needs protocol: multi-step"
+    if isinstance(experiment, MultiStep):
+        if not isinstance(spec, MazeSpec):
+            return f"multi-step needs mazes, and {name} is none"
+        if "optimal_share" in experiment.all_measures:
+            return "optimal_share is not known for a maze"
     if isinstance(experiment, LearningCurve | CrossValidation) and not isinstance(spec, FileSpec):
         rows = experiment.test_size if isinstance(experiment, LearningCurve) else experiment.rows
         cells = (rows or 0) * getattr(spec, "n_bits", 1)

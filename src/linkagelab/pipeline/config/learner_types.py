@@ -17,7 +17,9 @@ class LearnerType(NamedTuple):
 
 
 LEARNER_TYPES = {
-    "xcs": LearnerType("linkagelab.xcs.estimator.XCSClassifier", XCSTraits),
+    "xcs": LearnerType(
+        "linkagelab.xcs.estimator.XCSClassifier", XCSTraits, agent="linkagelab.xcs.agent.XCSAgent"
+    ),
     "gesmc": LearnerType("linkagelab.gesmc.estimator.GESMCClassifier", GESMCTraits),
     "linkage": LearnerType(
         "linkagelab.interactions.estimator.LinkageClassifier",

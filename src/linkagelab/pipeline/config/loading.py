@@ -21,10 +21,12 @@ from linkagelab.pipeline.config.schema import (
     Setup,
 )
 from linkagelab.pipeline.config.sweeps import choices_of, variants, with_numbers
+from linkagelab.problems.maze_spec import MazeSpec
 from linkagelab.problems.spec import ProblemSpec
 
 PROTOCOLS: dict[str, Any] = {
     "learning-curve": schema.LearningCurve,
+    "multi-step": schema.MultiStep,
     "cross-validation": schema.CrossValidation,
     "exhibit": schema.Exhibit,
 }
@@ -121,6 +123,8 @@ def _problems(family: str, entry: dict[str, Any], where: str) -> Iterator[tuple[
             with_numbers(entry, FUNCTION_TEXT),
             {"drop": 1, "true_blocks": 2},
         )
+    elif "maze" in entry:
+        read, entry, lists = partial(parse, MazeSpec), with_numbers(entry), {}
     elif "file" in entry or ("high" not in entry and entry.keys() & FileSpec.model_fields.keys()):
         read, entry, lists = partial(parse, FileSpec), with_numbers(entry, FILE_TEXT), FILE_LISTS
     else:
@@ -142,7 +146,9 @@ def _function(settings: dict[str, Any], where: str) -> FunctionSpec:
 
 def _generated(settings: dict[str, Any], where: str) -> ProblemSpec:
     for key in settings.keys() - ProblemSpec.model_fields.keys():
-        raise unknown(where, "key", key, [*ProblemSpec.model_fields, "file", "function", "label"])
+        raise unknown(
+            where, "key", key, [*ProblemSpec.model_fields, "file", "function", "maze", "label"]
+        )
     return parse(ProblemSpec, settings, where)
 
 

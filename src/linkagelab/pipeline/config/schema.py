@@ -20,6 +20,7 @@ from linkagelab.pipeline.config import limits
 from linkagelab.pipeline.config.learner_types import learner_type
 from linkagelab.pipeline.config.sweeps import variants
 from linkagelab.pipeline.records import SOLVED
+from linkagelab.problems.maze_spec import MazeSpec
 from linkagelab.problems.spec import ProblemSpec
 from linkagelab.traits import Traits
 
@@ -65,7 +66,7 @@ class FunctionSpec(Strict):
     true_blocks: list[list[NonNegativeInt]] | None = None
 
 
-AnyProblem = ProblemSpec | FileSpec | FunctionSpec
+AnyProblem = ProblemSpec | FileSpec | FunctionSpec | MazeSpec
 
 
 class LearnerSpec(Strict):
@@ -197,6 +198,20 @@ class LearningCurve(Progress):
         return self.steps
 
 
+class MultiStep(Progress):
+    protocol: Literal["multi-step"]
+    episodes: PositiveInt
+    tolerance: Annotated[float, Field(ge=0)] = 0.03  # of the optimal steps, for a solved run
+
+    @property
+    def length(self) -> int:
+        return self.episodes
+
+    @property
+    def steps(self) -> int:
+        return self.episodes
+
+
 class CrossValidation(Trials):
     protocol: Literal["cross-validation"]
     folds: Folds = 10
@@ -216,7 +231,8 @@ class Exhibit(Section):
     protocol: Literal["exhibit"]
 
 
-Experiment = Annotated[LearningCurve | CrossValidation | Exhibit, Field(discriminator="protocol")]
+TrainingExperiment = LearningCurve | MultiStep | CrossValidation
+Experiment = Annotated[TrainingExperiment | Exhibit, Field(discriminator="protocol")]
 EXHIBITS = (
     "table-1",
     "table-2",

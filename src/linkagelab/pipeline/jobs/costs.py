@@ -9,13 +9,15 @@ from linkagelab.pipeline.config.schema import (
     CrossValidation,
     FileSpec,
     LearnerSpec,
-    LearningCurve,
+    MultiStep,
+    TrainingExperiment,
 )
 from linkagelab.traits import CELL_SECONDS, Workload
 
 BASE_MB = 400  # Python with Numba, pandas and scikit-learn, compiling included
 BYTES_A_CELL = 40  # a table, a fold's copy of it, and the learner's codes
 STREAM_ROWS = 10_000  # held at once for an incremental learner
+STEPS_AN_EPISODE = 20
 REFITS = 50  # of a learner without partial_fit, along a learning curve
 SHORT_SECONDS = 10
 ASSUMED_COLUMNS = 50
@@ -52,9 +54,7 @@ def table_cost(problem: AnyProblem, rows: int | None) -> Cost:
     return Cost(cells * CELL_SECONDS, BASE_MB + cells * BYTES_A_CELL / 1e6)
 
 
-def run_cost(
-    problem: AnyProblem, learner: LearnerSpec, experiment: LearningCurve | CrossValidation
-) -> Cost:
+def run_cost(problem: AnyProblem, learner: LearnerSpec, experiment: TrainingExperiment) -> Cost:
     if isinstance(experiment, CrossValidation) and learner.tune:
         each = [run_cost(problem, candidate, experiment) for _, candidate in learner.candidates]
         seconds = [cost.seconds for cost in each]
@@ -66,6 +66,8 @@ def run_cost(
     traits = learner.traits
     if isinstance(experiment, CrossValidation):
         rows, steps, fits = experiment.rows, None, experiment.folds + 1
+    elif isinstance(experiment, MultiStep):
+        rows, steps, fits = STREAM_ROWS, STEPS_AN_EPISODE * experiment.episodes, 1
     elif traits.incremental:
         rows, steps, fits = STREAM_ROWS, experiment.steps, 1
     else:

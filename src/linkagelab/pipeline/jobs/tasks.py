@@ -14,13 +14,15 @@ from linkagelab.pipeline.config.schema import (
     FileSpec,
     FunctionSpec,
     LearnerSpec,
-    LearningCurve,
+    MultiStep,
+    TrainingExperiment,
     Trials,
 )
 from linkagelab.pipeline.jobs import costs
 
 PREPARE = "linkagelab.pipeline.protocols.prepare"
 FOLDS = "linkagelab.pipeline.protocols.folds"
+EPISODES = "linkagelab.pipeline.protocols.episodes"
 CURVES = "linkagelab.pipeline.protocols.curves"
 
 
@@ -104,9 +106,14 @@ def learner_settings(spec: LearnerSpec) -> dict[str, Any]:
     }
 
 
-def learner_modules(spec: LearnerSpec) -> tuple[str, ...]:
+def learner_modules(spec: LearnerSpec, protocol: str | None) -> tuple[str, ...]:
     kind = learner_type(spec.type)
-    own = (module_of(path) for path in (kind.import_path, kind.regressor) if path)
+    paths = (
+        (kind.agent,)
+        if protocol == "multi-step" and kind.agent
+        else (kind.import_path, kind.regressor)
+    )
+    own = (module_of(path) for path in paths if path)
     further = (module for _, one in spec.candidates for module in one.traits.code)
     return tuple(dict.fromkeys((*own, *further)))
 
@@ -117,7 +124,7 @@ class Training:
 
     problem: AnyProblem
     learner: LearnerSpec
-    experiment: LearningCurve | CrossValidation
+    experiment: TrainingExperiment
     seed: int
 
     @cached_property
@@ -145,7 +152,10 @@ class Training:
 
     @cached_property
     def task(self) -> Task:
-        experiment, modules = self.experiment, learner_modules(self.learner)
+        experiment, modules = (
+            self.experiment,
+            learner_modules(self.learner, self.experiment.protocol),
+        )
         arguments: dict[str, Any] = {"learner": learner_settings(self.learner)}
         if isinstance(experiment, CrossValidation):
             arguments |= {
@@ -154,13 +164,17 @@ class Training:
                 "inner_folds": experiment.inner_folds if self.learner.tune else None,
             }
             return Task(Needs((FOLDS, *modules)), arguments)
-        needs = self.origin.needs
-        arguments |= experiment.model_dump(exclude={*Trials.model_fields, "protocol", "runs"})
-        arguments |= {
-            "origin": needs.modules[0],
+        unused = {*Trials.model_fields, "protocol", "runs", "episodes", "tolerance"}
+        arguments |= experiment.model_dump(exclude=unused) | {
             "problem": self.origin.settings,
+            "steps": experiment.length,
             "test_every": experiment.interval,
         }
+        if isinstance(experiment, MultiStep):
+            arguments |= {"solved_by": "efficiency", "solved_at": 1 / (1 + experiment.tolerance)}
+            return Task(Needs((EPISODES, *modules)), arguments)
+        needs = self.origin.needs
+        arguments["origin"] = needs.modules[0]
         return Task(Needs((CURVES, *modules, *needs.modules), needs.files), arguments)
 
     @property
