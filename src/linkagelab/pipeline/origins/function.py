@@ -10,9 +10,9 @@ import pandas as pd
 
 from linkagelab.pipeline.origins.shapes import (
     DEFAULT_ROWS,
-    Examples,
     LabelledRows,
     Stream,
+    StreamRows,
     class_names,
     default_names,
 )
@@ -36,9 +36,9 @@ def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:
     training, testing, probing = np.random.default_rng(seed).spawn(3)
     probe = _call(spec, DEFAULT_ROWS, probing)  # enough rows to meet every class
 
-    def draw(n_rows: int, rng: np.random.Generator = training) -> Examples:
+    def draw(n_rows: int, rng: np.random.Generator = training) -> StreamRows:
         data = _call(spec, n_rows, rng).data
-        return Examples(data.rows, data.target.to_numpy())
+        return StreamRows(data.rows, data.target.to_numpy())
 
     test = draw(test_size, testing)
     info = dataclasses.replace(probe.info, n_rows=None)

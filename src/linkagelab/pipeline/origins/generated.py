@@ -10,9 +10,9 @@ import pandas as pd
 
 from linkagelab.pipeline.origins.shapes import (
     DEFAULT_ROWS,
-    Examples,
     LabelledRows,
     Stream,
+    StreamRows,
     default_names,
 )
 from linkagelab.pipeline.protocols.observations import Observations
@@ -52,11 +52,11 @@ def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:
     def concept(changes: int) -> Problem:
         return DriftedProblem(problem, changes) if changes else problem
 
-    def examples(current: Problem, rows: np.ndarray, labels: np.ndarray) -> Examples:
+    def examples(current: Problem, rows: np.ndarray, labels: np.ndarray) -> StreamRows:
         shaped = problem.spec.shapes_rewards
-        return Examples(rows, labels, expected_rewards(current, rows, labels) if shaped else None)
+        return StreamRows(rows, labels, expected_rewards(current, rows, labels) if shaped else None)
 
-    def draw(n_rows: int) -> Examples:
+    def draw(n_rows: int) -> StreamRows:
         nonlocal drawn
         first, drawn = drawn, drawn + n_rows
         pieces = []
@@ -69,10 +69,10 @@ def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:
         )
         if rewards is not None and problem.spec.reward_noise:
             rewards += rewarding.normal(0, problem.spec.reward_noise, rewards.shape)
-        return Examples(rows, np.asarray(labels), rewards)
+        return StreamRows(rows, np.asarray(labels), rewards)
 
     @cache
-    def test_after(changes: int) -> Examples:
+    def test_after(changes: int) -> StreamRows:
         current = concept(changes)
         return examples(current, test_rows, current.label(test_rows))
 

@@ -15,7 +15,7 @@ DEFAULT_ROWS = 10_000
 HELD_OUT_FOLDS = 5  # without a test file, a learning curve tests on a fifth of the table
 
 
-class Examples(NamedTuple):
+class StreamRows(NamedTuple):
     rows: Any
     labels: np.ndarray
     rewards: np.ndarray | None = None  # rows by classes, where they are not just right or wrong
@@ -26,8 +26,8 @@ class Examples(NamedTuple):
 class Stream:
     info: DataInfo
     classes: np.ndarray
-    draw: Callable[[int], Examples]  # so many further training rows
-    test: Callable[[int], Examples]  # the test rows, as labelled at this step
+    draw: Callable[[int], StreamRows]  # so many further training rows
+    test: Callable[[int], StreamRows]  # the test rows, as labelled at this step
     optimal_rules: Callable[[], set[tuple[str, int]]] | None = None
 
 
@@ -53,11 +53,11 @@ class LabelledRows:
         train, test = self.splits(HELD_OUT_FOLDS, seed)[0].parts(self.data)
         rng, labels = np.random.default_rng(seed), train.target.to_numpy()
         chances = None if train.weights is None else train.weights / train.weights.sum()
-        held_out = Examples(test.rows, test.target.to_numpy(), weights=test.weights)
+        held_out = StreamRows(test.rows, test.target.to_numpy(), weights=test.weights)
 
-        def draw(n_rows: int) -> Examples:
+        def draw(n_rows: int) -> StreamRows:
             drawn = rng.choice(len(train), n_rows, p=chances)
-            return Examples(train.rows.iloc[drawn], labels[drawn])
+            return StreamRows(train.rows.iloc[drawn], labels[drawn])
 
         return Stream(self.info, pd.unique(labels), draw, lambda step: held_out)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from linkagelab.pipeline.origins.shapes import Examples, Stream
+from linkagelab.pipeline.origins.shapes import Stream, StreamRows
 from linkagelab.problems.spec import REWARD
 
 Measure = Callable[[Any], float | None]
@@ -42,7 +42,7 @@ def _generality(model: Any) -> float | None:
     return None if specificity is None else 1 - specificity
 
 
-def _system_error(model: Any, test: Examples) -> float | None:
+def _system_error(model: Any, test: StreamRows) -> float | None:
     """How far the greedy action's predicted payoff is from its reward, as a share of the range."""
     if not hasattr(model, "predict_payoff"):
         return None
