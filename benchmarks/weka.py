@@ -1,4 +1,4 @@
-"""Runs Weka's J48 on given folds. Needs Debian's `weka` and a JDK."""
+"""Runs Weka's J48 and SMO on given folds. Needs Debian's `weka` and a JDK."""
 
 import subprocess
 from collections.abc import Sequence
@@ -28,7 +28,33 @@ class J48(NamedTuple):
     probabilities: np.ndarray  # of the training rows' sorted classes
 
 
+class SMO(NamedTuple):
+    seconds: float
+    violations: np.ndarray  # by how much each machine misses its optimality conditions at the end
+    weights: np.ndarray  # machines by attributes, and then the bias
+    predictions: np.ndarray  # indices of the training rows' sorted classes
+
+
 def j48(folds: Sequence[Fold], repeats: int = 1) -> list[J48]:
+    results = []
+    for fold, numbers in zip(folds, _run("J48Folds.java", folds, str(repeats)), strict=True):
+        seconds, nodes, leaves, *shares = numbers
+        probabilities = np.reshape(shares, (len(fold.X_test), -1))
+        results.append(J48(seconds, int(nodes), int(leaves), probabilities))
+    return results
+
+
+def smo(folds: Sequence[Fold]) -> list[SMO]:
+    """With Weka's defaults, for attributes that are bits."""
+    results = []
+    for fold, (seconds, *numbers) in zip(folds, _run("SMOFolds.java", folds), strict=True):
+        predictions, rest = np.split(numbers, [len(fold.X_test)])
+        machines = rest.reshape(-1, fold.X.shape[1] + 2)
+        results.append(SMO(seconds, machines[:, 0], machines[:, 1:], predictions.astype(int)))
+    return results
+
+
+def _run(source: str, folds: Sequence[Fold], *options: str) -> list[list[float]]:
     """Each attribute is declared with the values that its training rows have, sorted."""
     with TemporaryDirectory() as folder:
         files = []
@@ -38,15 +64,10 @@ def j48(folds: Sequence[Fold], repeats: int = 1) -> list[J48]:
             for rows, known in [(fold.X, labels), (fold.X_test, np.nan)]:
                 files.append(Path(folder, f"{len(files)}.arff"))
                 files[-1].write_text(_arff(encoder, rows, known, len(classes)))
-        program = Path(__file__).with_name("J48Folds.java")
-        command = ["java", "-XX:+UseSerialGC", "-cp", WEKA, program, str(repeats), *files]
+        program = Path(__file__).with_name(source)
+        command = ["java", "-XX:+UseSerialGC", "-cp", WEKA, program, *options, *files]
         output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    results = []
-    for fold, line in zip(folds, output.splitlines(), strict=True):
-        seconds, nodes, leaves, *shares = map(float, line.split())
-        probabilities = np.reshape(shares, (len(fold.X_test), -1))
-        results.append(J48(seconds, int(nodes), int(leaves), probabilities))
-    return results
+    return [list(map(float, line.split())) for line in output.splitlines()]
 
 
 def _arff(encoder: Encoder, rows: pd.DataFrame, labels: np.ndarray | float, classes: int) -> str:

@@ -1,16 +1,14 @@
 """One linear support vector machine for each pair of classes, as the gESMC study's SMO."""
 
-import warnings
 from itertools import combinations
 from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 from annotated_types import Interval
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
+from linkagelab.baselines.hinge import fit_machine
 from linkagelab.data.classifier import TableClassifier
 from linkagelab.data.columns import Column
 
@@ -24,7 +22,14 @@ _SHOWN_MACHINES = 30
 class PairwiseSVMClassifier(TableClassifier):
     """Hinge-loss machines that vote. Numbers are scaled to a unit range, categories become flags.
 
-    After `fit`: `n_machines_`, and `n_weights_`, the count in one machine with its bias.
+    Parameters
+    ----------
+    C : the weight of the hinge loss against half the squared norm of a machine's weights.
+
+    Attributes
+    ----------
+    n_machines_ : one for each pair of classes.
+    n_weights_ : the count in one machine, with its bias.
     """
 
     def __init__(self, C: Annotated[float, Interval(gt=0)] = 1.0) -> None:
@@ -46,12 +51,10 @@ class PairwiseSVMClassifier(TableClassifier):
         members = [np.flatnonzero(labels == label) for label in range(len(self.classes_))]
         self.pairs_ = np.array(list(combinations(range(len(members)), 2)), np.int64).reshape(-1, 2)
         self.weights_ = np.zeros((len(self.pairs_), self.n_weights_))
-        machine = LinearSVC(C=self.C, loss="hinge", tol=0.1, random_state=0)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            for weights, (first, second) in zip(self.weights_, self.pairs_, strict=True):
-                rows = np.concatenate([members[first], members[second]])
-                machine.fit(features[rows], labels[rows] == second)
-                weights[:] = np.append(machine.coef_, machine.intercept_)
+        for weights, (first, second) in zip(self.weights_, self.pairs_, strict=True):
+            rows = np.concatenate([members[first], members[second]])
+            signs = np.where(labels[rows] == second, 1.0, -1.0)
+            weights[:] = fit_machine(features, rows, signs, float(self.C))
         self.n_machines_ = self.model_size_ = len(self.pairs_)
         return self
 
@@ -65,8 +68,14 @@ class PairwiseSVMClassifier(TableClassifier):
         return np.hstack(blocks)
 
     def _scaled(self, raw: np.ndarray) -> np.ndarray:
-        """Centred, since the solver penalises the bias. A missing value is the training mean."""
-        return np.ascontiguousarray(np.nan_to_num((raw - self.means_) / self.spans_))
+        """Centred, since the solver penalises the bias, which is the weight of a last feature, 1.
+
+        A missing value is the training mean.
+        """
+        features = np.ones((len(raw), self.n_weights_))
+        np.divide(raw - self.means_, self.spans_, out=features[:, :-1])
+        features[np.isnan(features)] = 0
+        return features
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each class's share of the votes. They rank classes but are not calibrated."""
@@ -79,8 +88,7 @@ class PairwiseSVMClassifier(TableClassifier):
         return np.vstack(votes) / self.n_machines_
 
     def _votes(self, values: np.ndarray) -> np.ndarray:
-        margins = self._scaled(self._raw_features(values)) @ self.weights_[:, :-1].T
-        margins += self.weights_[:, -1]
+        margins = self._scaled(self._raw_features(values)) @ self.weights_.T
         # On discrete data whole patterns lie on a boundary, and rounding would pick their side.
         coins = pd.util.hash_pandas_object(pd.DataFrame(values), index=False).to_numpy() >> 63
         second = np.where(np.abs(margins) < _ON_THE_BOUNDARY, coins[:, None] == 1, margins > 0)
