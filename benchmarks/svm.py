@@ -38,8 +38,9 @@ def run(data: Path | None, irrelevant: int = 6) -> list[Row]:
         ours[:, -1] -= ours[:, :-1] @ model.means_
         note = (
             f"error {1 - model.score(fold.X_test, fold.y_test):.1%}, SMO "
-            f"{np.mean(peer.predictions != fold.y_test):.1%}; objective {objective(fold, ours):,.0f}"
-            f", SMO {objective(fold, peer.weights):,.0f}; SMO ends short of its own tolerance in "
+            f"{np.mean(peer.predictions != fold.y_test):.1%}; objective "
+            f"{objective(fold, ours):,.0f}, SMO {objective(fold, peer.weights):,.0f}; "
+            "SMO ends short of its own tolerance in "
             f"{np.sum(peer.violations > SMO_TOLERANCE)} of {len(ours)} machines, by up to "
             f"{peer.violations.max():.3f}"
         )

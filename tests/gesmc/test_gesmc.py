@@ -49,7 +49,7 @@ def test_the_scorer_equals_lstsq(seed, rows, nominal):
         expected.append(((design[test] @ solution - centred[test]) ** 2).sum(1).mean())
     assert Structure(sample, groups).score.errors == pytest.approx(expected, rel=1e-3)
     parent = Structure(sample, [(0, 2), (1, 2), (3,), (4,)])
-    assert parent.errors_with((3, 4)) == pytest.approx(expected, rel=1e-3)
+    assert parent.score_with((3, 4)).errors == pytest.approx(expected, rel=1e-3)
 
 
 @pytest.mark.parametrize(

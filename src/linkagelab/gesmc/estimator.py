@@ -65,6 +65,9 @@ class GESMCClassifier(TableClassifier):
         fits one surrogate a class. "auto" is ordinal for an ordered categorical, and for
         numbers if a sum over several groups then misclassifies no held-out row; else nominal.
     random_state : decides the inner folds and the annealing.
+    search : "t-test" accepts a merge that lowers the cross-validated squared error significantly.
+        "slides" first accepts any merge that misclassifies fewer rows of a tenth, held out afresh
+        at each step. That reproduces the study, chance merges included, and is slower.
 
     Attributes
     ----------
@@ -84,6 +87,7 @@ class GESMCClassifier(TableClassifier):
         zero_error_stop: bool | None = None,
         labels: Literal["auto", "ordinal", "nominal"] = "auto",
         random_state: RandomState = None,
+        search: Literal["t-test", "slides"] = "t-test",
     ) -> None:
         self.max_merge = max_merge
         self.overlap = overlap
@@ -91,13 +95,16 @@ class GESMCClassifier(TableClassifier):
         self.zero_error_stop = zero_error_stop
         self.labels = labels
         self.random_state = random_state
+        self.search = search
 
     def fit(self, X: Any, y: Any) -> Self:
         columns, sizes, labels = self._encode(X, y)
         rng = generator(self.random_state)
         order = rng.permutation(len(labels))
         stop = not self.overlap if self.zero_error_stop is None else self.zero_error_stop
-        merger = Merger(self.max_merge, self.overlap, self.annealing_steps, stop)
+        merger = Merger(
+            self.max_merge, self.overlap, self.annealing_steps, stop, self.search == "slides"
+        )
         attributes = shortlist(columns, sizes, labels, rng)
         seed = rng.integers(2**63)
         for targets in self._readings(y):

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import stdtrit
 
 from linkagelab.data.table import Group
-from linkagelab.gesmc.schemata import FoldedRows, Structure
+from linkagelab.gesmc.holdout import HoldOut
+from linkagelab.gesmc.schemata import VALUES_AT_ONCE, FoldedRows, Structure, calls
 from linkagelab.kernels.counting import subsets, table_gains
 from linkagelab.stats.evidence import surprise
 
@@ -28,23 +29,29 @@ class Merger:
     overlap: bool
     annealing_steps: int
     zero_error_stop: bool
+    by_misclassification: bool
 
     def run(self, sample: FoldedRows, attributes: list[int], rng: np.random.Generator) -> Structure:
         """Merge while it helps. When stuck, wander by random merges in search of a slope."""
         best = current = Structure(sample, [(j,) for j in attributes])
         wandering = self.annealing_steps
         while not (self.zero_error_stop and current is best and is_flawless(best)):
+            if holding_out := self.by_misclassification and current is best:
+                best = current = Structure(sample.refolded(rng), best.groups)
             candidates = self._candidates(current)
             if not candidates:
                 if current is best:
                     break
                 current = best
                 continue
-            errors = np.array([current.errors_with(merged) for merged in candidates])
+            if holding_out and (merged := HoldOut(best).best_merge(candidates)):
+                best = current = best.merging(merged)
+                continue
+            errors = np.array([current.score_with(merged).errors for merged in candidates])
             gains = current.score.errors.mean() - errors.mean(1)
             if self.overlap:
                 gains /= [sample.n_cells(merged) for merged in candidates]
-            chosen = int(gains.argmax())
+            chosen = int(np.argmax(gains >= gains.max() - EXACT * sample.variance))  # the first
             if self._improves(best, errors[chosen]):
                 best = current = current.merging(candidates[chosen])
                 wandering = self.annealing_steps
@@ -105,23 +112,25 @@ class Merger:
         sample = current.sample
         work = sum(map(len, merges)) * (len(sample.mean) + 1)
         rows = slice(None, None, max(1, sample.n_rows // max(2_000, int(SCREENING_WORK / work))))
-        residuals = (sample.targets[sample.labels] - current.held_out())[rows].T.copy()
-        columns = np.array([sample.cells(part)[rows] for part in parts], np.uint16)
+        residuals = (sample.targets[sample.labels[rows]] - current.held_out(rows)).T.copy()
+        columns = np.array([sample.cells(part, rows) for part in parts], np.uint16)
         sizes = np.array([sample.n_cells(part) for part in parts], np.int64)
-        tables = [table_gains(columns, sizes, some, residuals) for some in merges]
+        tables = [
+            table_gains(columns, sizes, of_order[some], residuals)
+            for of_order in merges
+            for some in calls(len(of_order), 4 * residuals.size)
+        ]
         gains, cells = np.concatenate(tables, axis=1)
         return (gains - cells * _error(current)) / (cells if self.overlap else 1)
 
 
 def is_flawless(structure: Structure) -> bool:
     """Whether the nearest class is the right one for every held-out row."""
-    sample, values = structure.sample, structure.held_out()
-    if values.shape[1] > 1:
-        return bool(((values + sample.mean).argmax(1) == sample.labels).all())
-    order = sample.targets[:, 0].argsort()
-    ranked = sample.targets[order, 0]
-    nearest = order[np.searchsorted((ranked[1:] + ranked[:-1]) / 2, values[:, 0])]
-    return bool((nearest == sample.labels).all())
+    sample = structure.sample
+    return all(
+        (sample.nearest(structure.held_out(rows)) == sample.labels[rows]).all()
+        for rows in calls(sample.n_rows, len(sample.mean) + 8, VALUES_AT_ONCE)
+    )
 
 
 def prune(structure: Structure, overlap: bool) -> Structure:
