@@ -32,6 +32,24 @@ def test_it_agrees_with_libsvm():
     assert (PairwiseSVMClassifier().fit(X, y).predict(X) == expected).mean() > 0.98
 
 
+def test_on_a_fold_of_parity_it_reaches_libsvms_optimum_far_from_zero():
+    spec = ProblemSpec(low="parity", block_size=3, high="parity", blocks=1, irrelevant=7)
+    X, y = Problem(spec).enumerate()
+    rows = np.random.default_rng(0).permutation(len(y))[:900]
+    X, signs = X[rows], 2 * y[rows].astype(int) - 1
+
+    def objective(slopes, margins):
+        return slopes @ slopes / 2 + (1 - signs * margins).clip(0).sum()
+
+    peer = SVC(kernel="linear").fit(X, signs)
+    model = PairwiseSVMClassifier().fit(X, signs)
+    *slopes, bias = model.weights_[0]
+    ours = objective(np.array(slopes), (X - model.means_) @ slopes + bias)
+    assert ours == pytest.approx(objective(peer.coef_[0], peer.decision_function(X)), abs=1)
+    assert ours < len(X) - 10  # what weights of zero would give
+    assert np.abs(slopes).max() > 0.5
+
+
 def test_rounding_does_not_decide_rows_on_a_boundary():
     X, y = position(3, "count-ones", irrelevant=7)
     model = PairwiseSVMClassifier().fit(X, y)

@@ -1,5 +1,6 @@
 import pickle
 import re
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -182,3 +183,47 @@ def test_too_many_merges_are_refused():
 @pytest.mark.filterwarnings("ignore")
 def test_it_is_a_scikit_learn_estimator():
     check_estimator(GESMCClassifier())
+
+
+@pytest.mark.parametrize("low", ["position", "parity"])
+@pytest.mark.parametrize("high", ["decoder", "count-ones"])
+def test_the_slides_search_makes_no_chance_merge_on_two_bit_problems(low, high):
+    X, y = slides(low, high, 2)
+    model = GESMCClassifier(search="slides", labels="ordinal", random_state=0).fit(X, y)
+    assert model.score(X, y) == 1
+    assert set(merged(model)) <= {(0, 1), (2, 3), (4, 5)}
+
+
+def test_the_slides_search_merges_by_chance_only_where_rounding_is_on_edge():
+    """HParDec's mean class is 1.5, so noise changes predictions. HParCount's is 1."""
+    rows = np.random.default_rng(0).permutation(2**15)[:3000]
+
+    def fits(high, search):
+        X, y = slides("parity", high, 3)
+        learners = [
+            GESMCClassifier(labels="ordinal", random_state=s, search=search) for s in range(6)
+        ]
+        return [learner.fit(X[rows], y[rows]) for learner in learners]
+
+    assert sum(bool(merged(model)) for model in fits("decoder", "slides")) >= 5
+    assert sum(bool(merged(model)) for model in fits("decoder", "t-test")) <= 3
+    assert sum(bool(merged(model)) for model in fits("count-ones", "slides")) <= 3
+
+
+def test_a_tie_goes_to_the_smaller_merge():
+    X = np.random.default_rng(0).integers(2, size=(500, 8))
+    for seed in range(5):
+        model = GESMCClassifier(max_merge=3, random_state=seed).fit(X, X[:, 2] ^ X[:, 5])
+        assert merged(model) == [(2, 5)]
+
+
+def test_memory_does_not_grow_with_rows_times_classes():
+    X = np.random.default_rng(0).integers(15, size=(60_000, 2))
+    y = (X @ [15, 1] * 7 % 200).astype(str)
+    GESMCClassifier().fit(X[:500], y[:500])
+    tracemalloc.start()
+    predicted = GESMCClassifier(random_state=0).fit(X, y).predict(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (predicted == y).all()
+    assert peak < 8 * 200 * len(X) / 2

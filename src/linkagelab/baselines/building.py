@@ -22,16 +22,25 @@ from linkagelab.baselines.tree import (
     total,
 )
 from linkagelab.kernels.jit import inline, kernel, routine
+from linkagelab.kernels.stopping import stoppable
 
+_BRIEF_ROWS, _BRIEF_CELLS = 2_000, 100_000  # even a degenerate tree is then built in a moment
 _SIMPLER_MARGIN = 0.1 + TOLERANCE  # the extra errors that a smaller tree may make
 
 
 def build_tree(sample: TrainingRows, min_leaf: float, confidence: float) -> Tree:
     rows, weights = np.arange(len(sample.labels), dtype=np.int32), np.ones(len(sample.labels))
-    tree = Tree(*_grow(sample, rows, weights, min_leaf, Scratch.allocate(sample)))
-    _collapse(tree, np.zeros(len(tree.nodes)))
-    _prune(tree, sample, rows, weights, (confidence, NormalDist().inv_cdf(1 - confidence)))
-    return reachable(tree)
+    limit = confidence, NormalDist().inv_cdf(1 - confidence)
+
+    def build(stop: np.ndarray) -> Tree:
+        tree = Tree(*_grow(sample, rows, weights, min_leaf, Scratch.allocate(sample, stop)))
+        if not stop[0]:
+            _collapse(tree, np.zeros(len(tree.nodes)))
+            _prune(tree, sample, rows, weights, limit, stop)
+        return tree
+
+    brief = len(rows) <= _BRIEF_ROWS and sample.codes.size <= _BRIEF_CELLS
+    return reachable(stoppable(build, brief))
 
 
 @kernel
@@ -40,7 +49,7 @@ def _grow(
 ) -> tuple[np.ndarray, np.ndarray]:
     nodes, counts, size = np.zeros((64, 4), np.int64), np.zeros((64, sample.n_classes)), 1
     pending = [(0, rows, weights)]
-    while pending:
+    while pending and not scratch.stop[0]:
         node, rows, weights = pending.pop()
         count_classes(sample.labels, rows, weights, counts[node])
         attribute = LEAF
@@ -98,16 +107,19 @@ def _prune(
     rows: np.ndarray,
     weights: np.ndarray,
     limit: tuple[float, float],
+    stop: np.ndarray,
 ) -> None:
     """From the leaves up, each subtree stays, becomes a leaf or yields to its largest branch."""
     nodes, counts = tree
     errors = np.zeros(len(nodes))
     pending = [(0, rows, weights)]
-    while pending:
+    while pending and not stop[0]:
         node, rows, weights = pending.pop()
         if node >= 0:  # on the way down; a node waits for its branches as ~node
             count_classes(sample.labels, rows, weights, counts[node])
-            errors[node] = _pessimistic_errors(counts[node], limit)
+            errors[node] = _pessimistic_errors(
+                total(counts[node]), misclassified(counts[node]), limit
+            )
             if nodes[node, ATTRIBUTE] != LEAF:
                 pending.append((~node, rows, weights))
                 _push_branches(pending, sample.codes, nodes[node], rows, weights)
@@ -120,7 +132,7 @@ def _prune(
                 largest = child
         as_branch = errors[node]
         if nodes[largest, ATTRIBUTE] != LEAF:
-            as_branch = _errors_below(nodes, largest, sample, rows, weights, limit)
+            as_branch = _errors_below(nodes, largest, sample, rows, weights, limit, stop)
         if errors[node] < min(as_subtree, as_branch) + _SIMPLER_MARGIN:
             _make_leaf(nodes[node])
         elif as_branch < as_subtree + _SIMPLER_MARGIN:
@@ -139,18 +151,34 @@ def _errors_below(
     rows: np.ndarray,
     weights: np.ndarray,
     limit: tuple[float, float],
+    stop: np.ndarray,
 ) -> float:
     """The pessimistic errors of the subtree at `top` if it were given these rows."""
     errors, counts = 0.0, np.zeros(sample.n_classes)
     pending = [(top, rows, weights)]
-    while pending:
+    while pending and not stop[0]:
         node, rows, weights = pending.pop()
         if nodes[node, ATTRIBUTE] == LEAF:
-            count_classes(sample.labels, rows, weights, counts)
-            errors += _pessimistic_errors(counts, limit)
+            n = total(weights)
+            right = _largest_class(sample.labels, rows, weights, counts)
+            errors += _pessimistic_errors(n, n - right, limit)
         else:
             _push_branches(pending, sample.codes, nodes[node], rows, weights)
     return errors
+
+
+@routine
+def _largest_class(
+    labels: np.ndarray, rows: np.ndarray, weights: np.ndarray, zeros: np.ndarray
+) -> float:
+    """Its weight. Only these rows' classes are touched in `zeros`, and are then cleared again."""
+    largest = 0.0
+    for i in range(len(rows)):
+        zeros[labels[rows[i]]] += weights[i]
+        largest = max(largest, zeros[labels[rows[i]]])
+    for row in rows:
+        zeros[labels[row]] = 0.0
+    return largest
 
 
 @kernel
@@ -168,10 +196,9 @@ def _push_branches(
 
 
 @routine
-def _pessimistic_errors(counts: np.ndarray, limit: tuple[float, float]) -> float:
+def _pessimistic_errors(n: float, errors: float, limit: tuple[float, float]) -> float:
     """The upper confidence limit of a leaf's errors: exact for none, Wilson's from one on."""
     confidence, z = limit
-    n, errors = total(counts), misclassified(counts)
     if n < TOLERANCE:
         return 0.0
     if errors >= 1:

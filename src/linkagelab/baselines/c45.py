@@ -28,8 +28,15 @@ _RANKED_VALUES = 32  # up to here the encoder ranks numbers; its bins for more g
 class C45Classifier(TableClassifier):
     """A decision tree with gain ratio, multiway splits and pessimistic pruning.
 
-    A lower `confidence` prunes more. A test needs two branches of `min_leaf` rows or more.
-    After `fit`: `n_nodes_`, `n_leaves_`, `attributes_used_`, and `describe()` for the tree.
+    Parameters
+    ----------
+    confidence : of the upper limit on a leaf's errors, by which pruning goes. Lower prunes more.
+    min_leaf : a test needs two branches with at least so many rows.
+
+    Attributes
+    ----------
+    n_nodes_, n_leaves_ : the tree's size. `describe()` prints the tree.
+    attributes_used_ : the attributes that it tests.
     """
 
     def __init__(

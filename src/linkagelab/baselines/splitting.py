@@ -25,9 +25,10 @@ class Scratch(NamedTuple):
     gains: np.ndarray
     ratios: np.ndarray
     cuts: np.ndarray
+    stop: np.ndarray  # set by Ctrl-C
 
     @classmethod
-    def allocate(cls, sample: TrainingRows) -> "Scratch":
+    def allocate(cls, sample: TrainingRows, stop: np.ndarray) -> "Scratch":
         attributes, rows = sample.codes.shape
         whole = np.arange(rows + 1.0)
         widths = sample.sizes[~sample.numeric] + 1
@@ -43,6 +44,7 @@ class Scratch(NamedTuple):
             gains=np.zeros(attributes),
             ratios=np.zeros(attributes),
             cuts=np.zeros(attributes, np.int64),
+            stop=stop,
         )
 
 
@@ -70,6 +72,8 @@ def best_test(
     _count_values(rows, weights, scratch)
     weight, slot = total(weights), 0
     for a in range(len(sample.sizes)):
+        if scratch.stop[0]:
+            return LEAF
         if sample.numeric[a]:
             scores = _score_cuts(sample, a, rows, weights, weight, min_leaf, scratch)
         else:

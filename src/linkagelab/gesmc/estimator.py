@@ -1,5 +1,6 @@
 """gESMC: greedy extraction of the structural model for classification."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
@@ -14,7 +15,7 @@ from linkagelab.data.limits import MAX_COLUMNS, check_limit
 from linkagelab.data.table import as_table
 from linkagelab.gesmc.formula import SchemaAxis, Term, expand, level, write
 from linkagelab.gesmc.merging import Merger, is_flawless, prune
-from linkagelab.gesmc.schemata import FoldedRows
+from linkagelab.gesmc.schemata import VALUES_AT_ONCE, FoldedRows, calls
 from linkagelab.gesmc.shortlist import shortlist
 from linkagelab.kernels.counting import joint_cells
 from linkagelab.kernels.random import RandomState, generator
@@ -131,14 +132,21 @@ class GESMCClassifier(TableClassifier):
 
     def surrogate(self, X: Any) -> np.ndarray:
         """The formula's value for each row: one number, or one a class if not `ordinal_`."""
-        values = self._surrogate(X)
+        values = self._by_rows(X, lambda values: values)
         if not self.ordinal_:
             return values[:, self._rank]
         return 1 - values[:, 0] if self._flipped else values[:, 0]
 
+    def predict(self, X: Any) -> np.ndarray:
+        """The class nearest to the surrogate, or with the highest one."""
+        best = self._by_rows(X, lambda values: self._scores(values).argmax(axis=1))
+        return self.classes_[best]
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """Class scores that sum to one. They rank classes well, but are not calibrated."""
-        values = self._surrogate(X)
+        return self._by_rows(X, self._scores)
+
+    def _scores(self, values: np.ndarray) -> np.ndarray:
         if self.ordinal_ and len(self.classes_) > 2:
             scores = softmax(-((values - self._targets.T) ** 2) / (2 * self._noise), axis=1)
         else:
@@ -212,10 +220,10 @@ class GESMCClassifier(TableClassifier):
             return [ordinal]
         return [ordinal, nominal] if self.labels == "auto" and numbers else [nominal]
 
-    def _surrogate(self, X: Any) -> np.ndarray:
+    def _by_rows(self, X: Any, read: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        """Applies `read` to the surrogates' values, on a few rows at a time."""
         table = self._checked(X)
-        codes = self.encoder_.codes(table)
-        total = np.tile(self._constant, (len(codes), 1))
+        codes, lookups = self.encoder_.codes(table), []
         for group, coefficients in self._tables.items():
             # An unseen value, -1, picks the mean over the attribute's values.
             shape = [len(self._values[j].labels) for j in group]
@@ -226,8 +234,14 @@ class GESMCClassifier(TableClassifier):
                 for j, size in zip(group, shape, strict=True)
             ]
             cells = joint_cells(values, [size + 1 for size in shape])
-            total += padded.reshape(-1, total.shape[1]).take(cells, axis=0)
-        return total
+            lookups.append((padded.reshape(-1, len(self._constant)), cells))
+        pieces = []
+        for rows in calls(len(codes), len(self.classes_), VALUES_AT_ONCE):
+            total = np.tile(self._constant, (rows.stop - rows.start, 1))
+            for coefficients, cells in lookups:
+                total += coefficients.take(cells[rows], axis=0)
+            pieces.append(read(total))
+        return np.concatenate(pieces)
 
     def _terms(self, target: int, flipped: bool) -> list[Term]:
         sign = -1 if flipped else 1
