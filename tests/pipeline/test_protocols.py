@@ -209,6 +209,18 @@ def test_a_files_options_and_roles_come_from_the_config(run, tmp_path):
     assert np.mean([fold.error for fold in batch.validations[0].folds]) > 0.35
 
 
+def visits(rng):
+    person = np.repeat(np.arange(80), 4)
+    rows = pd.DataFrame({"who": [f"P{p}" for p in person], "dose": rng.normal(size=320)})
+    return rows, rng.integers(2, size=80)[person]
+
+
+def test_a_functions_subjects_are_found_and_held_out_whole():
+    table = function.table({"function": f"{__name__}:visits"}, 0, None)
+    who = table.data.rows["who"].to_numpy()
+    assert all(set(who[s.train]).isdisjoint(who[s.test]) for s in table.splits(5, 0))
+
+
 def test_a_continuous_target_gets_regressors_and_their_scores(run):
     problem = {"function": "sklearn.datasets:load_diabetes", "return_X_y": True}
     explained = {}

@@ -1,5 +1,6 @@
 """Rows of a user's file."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ def table(
         notes += split_notes(data)
     else:
         data = _with_test_rows(training, dataset)
+    data = replace(data, seek_subject=spec.get("subject") is not False)
     info = DataInfo(
         columns=[str(name) for name in data.rows.columns],
         classes=class_names(data),

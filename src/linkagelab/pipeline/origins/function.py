@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linkagelab.data.subjects import find_subject, subject_codes
+from linkagelab.data.table import as_table
 from linkagelab.pipeline.origins.shapes import (
     DEFAULT_ROWS,
     LabelledRows,
@@ -27,7 +29,11 @@ def table(
     spec: dict[str, Any], seed: int, n_rows: int | None, distinct: bool = False
 ) -> LabelledRows:
     made = _call(spec, n_rows or DEFAULT_ROWS, np.random.default_rng(seed))
-    return LabelledRows(dataclasses.replace(made.info, notes=split_notes(made.data)), made.data)
+    data, notes, cells = made.data, [], as_table(made.data.rows)
+    if (j := find_subject(cells)) is not None:
+        data = dataclasses.replace(data, subjects=subject_codes(cells, j))
+        notes.append(f"{made.info.columns[j]!r} is taken as the subject.")
+    return LabelledRows(dataclasses.replace(made.info, notes=notes + split_notes(data)), data)
 
 
 def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:

@@ -18,7 +18,8 @@ def fit(model: Any, data: Observations) -> Any:
         prefix = f"{name}__"
     if data.weights is not None and not takes(learner.fit, "sample_weight"):
         data = data.take(_repeated(data.weights))
-    given = {"sample_weight": data.weights, "subjects": data.subjects}
+    subjects = False if data.subjects is None and not data.seek_subject else data.subjects
+    given = {"sample_weight": data.weights, "subjects": subjects}
     extras = {
         prefix + name: value
         for name, value in given.items()

@@ -17,6 +17,7 @@ class Observations:
     weights: np.ndarray | None = None
     subjects: np.ndarray | None = None  # a code a row
     independent: bool = False  # the rows were drawn so, and none is a copy of another
+    seek_subject: bool = True  # without `subjects`, a learner may look for their column itself
 
     @classmethod
     def of(cls, dataset: Any) -> Self:
