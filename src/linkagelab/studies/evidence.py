@@ -1,23 +1,23 @@
 """Finds the runs whose set-up is a study's, whatever the config calls them."""
 
-from typing import Any, NamedTuple
+import inspect
+import pkgutil
+from collections.abc import Iterator
+from typing import Any
 
+from linkagelab.pipeline.aggregate import steps_to_solve
 from linkagelab.pipeline.config.schema import LearnerSpec
 from linkagelab.pipeline.results import Results, Series
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
-from linkagelab.studies.details import Detail
+
+FIGURE_RUNS = 10  # of full length, as in the XCS study
+SPEED_RUNS = 30  # in all, for a claim about learning speed
+REPEATS = 5  # of a cross-validation
 
 
 class NotRun(Exception):
     """No experiment has the set-up that a claim is about."""
-
-
-class Outcome(NamedTuple):
-    published: str
-    measured: str
-    holds: bool
-    detail: Detail | None = None
 
 
 class Evidence:
@@ -25,31 +25,57 @@ class Evidence:
 
     def __init__(self, published: dict[str, Any], experiments: list[Results]) -> None:
         self._published = published
-        self._experiments = [results for results in experiments if self._faithful(results)]
+        self._experiments = experiments
 
     def problem(self, name: str) -> Problem:
         return Problem(ProblemSpec(**self._published["problems"][name]))
 
-    def runs(self, problem: str, learner: str) -> Series:
-        spec = self.problem(problem).spec
+    def label(self, name: str) -> str:
+        """What a reader calls this problem or learner."""
+        return self._published["labels"].get(name, name)
+
+    def curves(self, problem: str, learner: str) -> Series:
+        """The most runs of full length."""
+        found = self._matching("learning-curve", problem, learner, stop_when_solved=False)
+        best = max(found, key=lambda series: len(series.curves), default=None)
+        if best is None or len(best.curves) < FIGURE_RUNS:
+            raise NotRun
+        return best
+
+    def steps(self, problem: str, learner: str) -> list[float]:
+        """Each run's steps to 99%, from all experiments. A run that several share counts once."""
+        found = self._matching("learning-curve", problem, learner)
+        runs = {curve.run: steps_to_solve(curve) for series in found for curve in series.curves}
+        if len(runs) < SPEED_RUNS:
+            raise NotRun
+        return list(runs.values())
+
+    def validations(self, problem: str, learner: str) -> Series:
+        """The cross-validation with the most repeats."""
+        found = self._matching("cross-validation", problem, learner)
+        best = max(found, key=lambda series: len(series.validations), default=None)
+        if best is None or len(best.validations) < REPEATS:
+            raise NotRun
+        return best
+
+    def _matching(self, protocol: str, problem: str, learner: str, **more: Any) -> Iterator[Series]:
+        required = {"protocol": protocol, **self._published["protocols"][protocol], **more}
+        spec = ProblemSpec(**self._published["problems"][problem])
         parameters = dict(self._published["learners"][learner])
         wanted = LearnerSpec(type=parameters.pop("type"), parameters=parameters)
-        protocol = "learning-curve" if wanted.type == "xcs" else "cross-validation"
         for results in self._experiments:
-            for series in results.series:
-                if (
-                    results.experiment.protocol == protocol
-                    and results.problems[series.problem].spec == spec
-                    and results.learners[series.learner].spec == wanted
-                ):
-                    return series
-        raise NotRun
+            if all(getattr(results.experiment, key) == value for key, value in required.items()):
+                for series in results.series:
+                    if results.problems[series.problem].spec == spec and _same(
+                        results.learners[series.learner].spec, wanted
+                    ):
+                        yield series
 
-    def _faithful(self, results: Results) -> bool:
-        """Whether the protocol is the study's. More runs than the study's do no harm."""
-        required = self._published["protocols"].get(results.experiment.protocol, {})
-        settings = results.experiment.model_dump()
-        return all(
-            settings[key] >= value if key == "runs" else settings[key] == value
-            for key, value in required.items()
-        )
+
+def _same(first: LearnerSpec, second: LearnerSpec) -> bool:
+    """A parameter that is left out stands for its default."""
+    if first.import_path != second.import_path:
+        return False
+    signature = inspect.signature(pkgutil.resolve_name(first.import_path))
+    defaults = {name: parameter.default for name, parameter in signature.parameters.items()}
+    return defaults | first.parameters == defaults | second.parameters

@@ -1,5 +1,6 @@
 """Rules for what needs no training. Each docstring is the rule as the report states it."""
 
+import math
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,8 @@ from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.rules import REWARD, analyse_rule
 from linkagelab.problems.schemata import schema_matrix, surrogate_error
 from linkagelab.studies.details import EncodingRow, Plateau, RuleRow, SchemaRow
-from linkagelab.studies.evidence import Evidence, Outcome
+from linkagelab.studies.evidence import Evidence
+from linkagelab.studies.outcomes import Outcome
 
 
 def estimates(
@@ -62,6 +64,19 @@ def mapping(evidence: Evidence, groups: list[list[int]], example: str, vector: s
     row = schema_matrix(np.array([list(map(int, example))]), groups).iloc[0]
     ours = " ".join(map(str, row))
     return Outcome(vector, ours, ours == vector, SchemaRow(groups, example))
+
+
+def machines(evidence: Evidence, problem: str, count: int) -> Outcome:
+    """The printed count is the number of pairs of the problem's classes."""
+    classes = len(evidence.problem(problem).classes)
+    pairs = math.comb(classes, 2)
+    return Outcome(str(count), f"{pairs}, for {classes} classes", pairs == count)
+
+
+def input_length(evidence: Evidence, bits: int, last_attribute: int, weights: int) -> Outcome:
+    """The printed length fits the slides' own groups, and their count of weights with a bias."""
+    measured = f"their groups hold {last_attribute + 1} bits, and their machines {weights - 1}"
+    return Outcome(f"{bits} bits", measured, bits == last_attribute + 1 == weights - 1)
 
 
 def plateau(evidence: Evidence, problem: str, models: list[list[list[int]]]) -> Outcome:
