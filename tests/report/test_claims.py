@@ -2,10 +2,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import yaml
 
 from linkagelab.problems.hierarchical import all_patterns
+from linkagelab.studies.evidence import Evidence, NotRun
 from linkagelab.studies.formulas import evaluate
-from linkagelab.studies.scorecard import Scorecard
+from linkagelab.studies.scorecard import Scorecard, judge
 
 NEVER = 9_000_000
 CURVES = ["figure-1", "figure-3", "figure-4", "xcs-remarks", "xcs-more-runs"]
@@ -121,11 +123,16 @@ def everything(made_up_once, published):
     return Scorecard(published, made_up_once)
 
 
-@pytest.fixture
-def judge(made_up, published, everything):
-    """Applies one claim's rule, which is quicker than a whole scorecard."""
+@pytest.fixture(scope="module")
+def content(published):
+    return yaml.safe_load(published.read_bytes())
 
-    def judge(name, outcomes):
+
+@pytest.fixture
+def judged(made_up, content, everything):
+    """One claim's verdict, or None. That is quicker than a whole scorecard."""
+
+    def judged(name, outcomes):
         claim = next(claim for claim in everything.judged if claim.id == name)
         numbers = {key: value for key, value in outcomes.items() if not callable(value)}
         experiments = made_up(CURVES if claim.study == "xcs-study" else FOLDS, numbers)
@@ -134,9 +141,12 @@ def judge(made_up, published, everything):
                 changed(s, outcomes[s.learner]) if callable(outcomes.get(s.learner)) else s
                 for s in results.series
             ]
-        return Scorecard(published, experiments, only=name).judged[0]
+        try:
+            return judge(claim, Evidence(content, experiments))
+        except NotRun:
+            return None
 
-    return judge
+    return judged
 
 
 def test_the_default_config_judges_every_claim_once(everything, made_up_once):
@@ -174,8 +184,8 @@ def test_only_one_printed_formula_is_right_until_corrected(everything):
 
 
 @pytest.mark.parametrize(("claim", "outcomes", "verdict"), CASES)
-def test_runs_are_judged_by_the_fixed_rules(judge, claim, outcomes, verdict):
-    assert judge(claim, outcomes).verdict == verdict
+def test_runs_are_judged_by_the_fixed_rules(judged, claim, outcomes, verdict):
+    assert judged(claim, outcomes).verdict == verdict
 
 
 @pytest.mark.parametrize(("name", "change"), MISPRINTED)
@@ -191,14 +201,14 @@ def test_each_rule_is_seen_to_fail(everything):
     assert tested == {claim.check for claim in everything.judged}
 
 
-def test_a_special_setting_is_named_whatever_the_verdict(judge):
-    claim = judge("error-HParDec-3-gesmc", {"gesmc-slides": [0, 48]})
+def test_a_special_setting_is_named_whatever_the_verdict(judged):
+    claim = judged("error-HParDec-3-gesmc", {"gesmc-slides": [0, 48]})
     assert claim.verdict == "reproduced"
     assert "Only with the slides' search" in claim.note
 
 
 @pytest.mark.parametrize(
-    ("claim", "section", "name", "change", "judged"),
+    ("claim", "section", "name", "change", "counts"),
     [
         ("figure-1-informed", "experiments", "xcs-more-runs", {"runs": 19}, False),
         ("figure-1-informed", "experiments", "xcs-more-runs", {"first_run": 0}, False),
@@ -213,7 +223,7 @@ def test_a_special_setting_is_named_whatever_the_verdict(judge):
     ],
 )
 def test_only_the_studys_set_up_gets_a_verdict(
-    made_up, published, default_config, claim, section, name, change, judged
+    judged, default_config, claim, section, name, change, counts
 ):
     default_config[section][name] = default_config[section][name] | change
-    assert bool(Scorecard(published, made_up(CURVES + FOLDS), only=claim).judged) == judged
+    assert (judged(claim, {}) is not None) == counts

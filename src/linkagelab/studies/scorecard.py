@@ -94,7 +94,7 @@ class Scorecard:
                 try:
                     if claim.kind == "exact" and claim.experiment not in exhibits:
                         raise NotRun
-                    self.judged.append(_judge(claim, self.evidence))
+                    self.judged.append(judge(claim, self.evidence))
                 except NotRun:
                     self.unjudged.append(claim)
 
@@ -137,7 +137,8 @@ class Scorecard:
         return claims
 
 
-def _judge(claim: Claim, evidence: Evidence) -> Judged:
+def judge(claim: Claim, evidence: Evidence) -> Judged:
+    """Raises NotRun if the evidence lacks the claim's set-up."""
     published, measured, holds, detail, interval = claim.check(evidence, **claim.arguments)
     verdict = _VERDICT_OF[holds]
     if verdict == "differs" and claim.corrected:
