@@ -33,7 +33,6 @@ problems:
   parity4-mux6: {<<: *shuffled, label: 4-parity/6-multiplexer, block_size: 4}
   parity3-count3: {<<: *shuffled, label: 3-parity/count-ones, high: count-ones, blocks: 3, irrelevant: 6}
   mixed-mux6: {<<: *shuffled, label: Mixed parities/6-multiplexer, block_size: [[2, 4, 3, 2, 4, 3]]}
-  parity3-mux11: {<<: *shuffled, label: 3-parity/11-multiplexer, blocks: 11}
   by-block-size: {<<: *shuffled, label: Parity/6-multiplexer, block_size: [2, 3, 4]}
   by-block-count: {<<: *shuffled, label: 2-parity/multiplexer, block_size: 2, blocks: [3, 6, 11]}
   by-irrelevant-bits: {<<: *shuffled, label: 3-parity/6-multiplexer, irrelevant: [0, 10, 30]}
@@ -107,9 +106,6 @@ learners:
     {<<: *study, label: Given blocks (plain mutation), crossover: guided, blocks: true, blockwise: [[covering, crossover]]}
   guided-100k: {<<: *study, label: Guided XCS (N = 100k), crossover: guided, population_size: 100000}
   informed-100k: {<<: *study, label: Informed (N = 100k), population_size: 100000, crossover: informed}
-  ecga-10-100k: {<<: *study, label: ECGA 10 (N = 100k), population_size: 100000, crossover: ecga}
-  boa-10-0-100k: {<<: *study, label: BOA 10/0 (N = 100k), population_size: 100000, crossover: boa}
-  guided-200k: {<<: *study, label: Guided XCS (N = 200k), crossover: guided, population_size: 200000}
   default-guided: {label: Guided XCS (defaults), type: xcs, crossover: guided}
   default-uniform: {label: Uniform crossover (defaults), type: xcs, crossover: uniform}
 
@@ -178,7 +174,7 @@ experiments:
   gesmc-proposals:
     protocol: cross-validation
     part: extensions
-    problems: [HPosDec-3, HPosCount-3, HParDec-3, HParCount-3, mux6-padded]
+    problems: [HParDec-3, HParCount-3, mux6-padded]
     learners: [gesmc, gesmc-merge3, gesmc-annealed, gesmc-overlap, linkage]
   guided:
     protocol: learning-curve
@@ -210,11 +206,11 @@ experiments:
   guided-other-problems:
     <<: *race
     problems: [parity3-count3, mixed-mux6]
-    learners: [guided, informed, ecga-10, boa-10-0]
+    learners: [guided, informed]
   guided-4-parity:
     <<: *race
     problems: [parity4-mux6]
-    learners: [guided-100k, informed-100k, ecga-10-100k, boa-10-0-100k]
+    learners: [guided-100k, informed-100k]
     runs: 3
     steps: 1200000
   guided-multiplexers:
@@ -223,10 +219,3 @@ experiments:
     learners: [default-guided, default-uniform]
     test_every: 2000
   guided-70-bits: {<<: *race, problems: [mux70], learners: [default-guided]}
-  guided-33-bits:
-    <<: *race
-    problems: [parity3-mux11]
-    learners: [guided-200k]
-    runs: 3
-    steps: 2000000
-    test_every: 50000

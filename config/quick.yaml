@@ -8,7 +8,7 @@ problems:
 experiments:
   figure-1: {learners: [uniform, informed], runs: 2, steps: 100000}
   figure-4: {learners: [informed, ecga-10, boa-10-0], runs: 2, steps: 100000}
-  blocks-2bit: {problems: [HParCount-2], folds: 3}
+  blocks-2bit: {problems: [HParCount-2], folds: 3, runs: 1}
   guided: {learners: [guided], runs: 2, steps: 100000}
   greenhouse: {protocol: cross-validation, problems: [greenhouse], learners: [linkage, c45], folds: 3}
 

@@ -1,6 +1,6 @@
 """Made-up results, so that claims and pages are tested without training anything."""
 
-from itertools import combinations
+from itertools import combinations, cycle, islice
 from pathlib import Path
 
 import pytest
@@ -49,11 +49,14 @@ def curve(run, solved_at, steps, blocks):
         )
         for step in range(steps // 30, steps + 1, steps // 30)
     ]
-    return Curve(run, run, points, MODEL if run == 0 else None)
+    return Curve(run, run, points, MODEL if run == 0 else None, measures={"n_compact_rules_": 512})
 
 
 def invent(raw, outcomes):
-    """`outcomes` gives, by learner, each run's steps to solve or each fold's error in percent."""
+    """`outcomes` gives, by learner, each run's steps to solve or each fold's error in percent.
+
+    They repeat as often as needed.
+    """
     experiments = []
     for design in load_config(raw).designs:
         protocol, data, series = design.experiment, {}, []
@@ -64,18 +67,22 @@ def invent(raw, outcomes):
             for learner in design.learners:
                 curves, validations = [], []
                 if protocol.protocol == "learning-curve":
-                    ends = outcomes.get(learner, [400_000] * 10)[: protocol.runs]
+                    ends = enumerate(cycle(outcomes.get(learner, [400_000])))
                     curves = [
                         curve(run, end, protocol.steps, problem.blocks)
-                        for run, end in enumerate(ends)
+                        for run, end in islice(
+                            ends, protocol.first_run, protocol.first_run + protocol.runs
+                        )
                     ]
                 else:
-                    errors = outcomes.get(learner, [0] * 10)[: protocol.folds]
-                    folds = [
+                    folds = (
                         Fold(900, 100, {"error": e / 100, "balanced_accuracy": 1 - e / 100}, MODEL)
-                        for e in errors
+                        for e in cycle(outcomes.get(learner, [0]))
+                    )
+                    validations = [
+                        Validation(run, 7 + run, list(islice(folds, protocol.folds)), MODEL)
+                        for run in range(protocol.runs)
                     ]
-                    validations = [Validation(0, 7, folds, MODEL)]
                 series.append(Series(name, learner, curves, validations))
         experiments.append(
             Results(design.name, protocol, design.problems, design.learners, data, series)
@@ -86,6 +93,12 @@ def invent(raw, outcomes):
 @pytest.fixture(scope="session")
 def published():
     return PUBLISHED
+
+
+@pytest.fixture(scope="session")
+def all_made_up():
+    """Results for the whole default config."""
+    return invent(yaml.safe_load((CONFIG / "config.yaml").read_bytes()), {})
 
 
 @pytest.fixture

@@ -119,8 +119,8 @@ def changed(series, change):
 
 
 @pytest.fixture(scope="module")
-def everything(made_up_once, published):
-    return Scorecard(published, made_up_once)
+def everything(all_made_up, published):
+    return Scorecard(published, all_made_up)
 
 
 @pytest.fixture(scope="module")
@@ -149,10 +149,10 @@ def judged(made_up, content, everything):
     return judged
 
 
-def test_the_default_config_judges_every_claim_once(everything, made_up_once):
+def test_the_default_config_judges_every_claim_once(everything, all_made_up):
     assert [claim.id for claim in everything.unjudged] == []
     assert everything.table()["id"].is_unique
-    assert {claim.experiment for claim in everything.judged} <= {r.name for r in made_up_once}
+    assert {claim.experiment for claim in everything.judged} <= {r.name for r in all_made_up}
     assert not everything.table()["interval"].str.contains("inf|nan").any()
 
 

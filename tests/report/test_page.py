@@ -54,7 +54,7 @@ def test_seconds_change_only_the_page_and_the_timing_files(made_up, write_report
 
 def test_the_prose_follows_the_results(made_up, write_report):
     outcomes = {"informed": [300_000] * 10, "mutation-only": [600_000] * 10, "uniform": [9e6] * 10}
-    folder = write_report(made_up(["figure-1"], outcomes))
+    folder = write_report(made_up(["figure-1", "xcs-more-runs"], outcomes))
     page = (folder / "README.md").read_text("utf-8")
     assert "informed needs 300k steps" in page and "uniform ends unsolved" in page
     failures = page.split("### What did not reproduce")[1].split("<details>")[0]
@@ -122,7 +122,7 @@ def test_one_learner_with_one_fold_and_no_size(made_up, write_report):
     (results,) = made_up(["mux6-groups"])
     lone = Series(
         "mux6-padded",
-        "gesmc",
+        "gesmc-slides",
         [],
         [
             Validation(
@@ -131,7 +131,7 @@ def test_one_learner_with_one_fold_and_no_size(made_up, write_report):
         ],
     )
     folder = write_report([replace(results, series=[lone])])
-    assert "gesmc has an error of 25.00%" in (folder / "README.md").read_text("utf-8")
+    assert "gesmc-slides has an error of 25.00%" in (folder / "README.md").read_text("utf-8")
     assert not (folder / "tables/mux6-groups--comparison.csv").exists()
 
 

@@ -149,12 +149,12 @@ def judge(claim: Claim, evidence: Evidence) -> Judged:
             if mended.measured != measured:
                 measured = f"{mended.measured}, once corrected"
     notes = [claim.caveat] if holds else [claim.note, claim.caveat]
-    fields: dict[str, Any] = vars(claim) | {"note": " ".join(filter(None, notes))}
-    return Judged(
-        **fields,
-        published=published,
-        measured=measured,
-        interval=interval,
-        verdict=verdict,
-        detail=detail,
-    )
+    fields: dict[str, Any] = vars(claim) | {
+        "note": " ".join(filter(None, notes)),
+        "published": published,
+        "measured": measured,
+        "interval": interval,
+        "verdict": verdict,
+        "detail": detail,
+    }
+    return Judged(**fields)
