@@ -1,23 +1,29 @@
 """Made-up results, so that claims and pages are tested without training anything."""
 
+from dataclasses import replace
 from itertools import combinations, cycle, islice
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
+from pydantic import TypeAdapter
 
 from linkagelab.pipeline.config.loading import load_config
+from linkagelab.pipeline.config.schema import Experiment, LearnerEntry, LearnerSpec, ProblemEntry
 from linkagelab.pipeline.records import (
     Checkpoint,
     Curve,
     DataInfo,
     Fold,
+    Goal,
     ModelSummary,
     Timing,
     Validation,
 )
 from linkagelab.pipeline.results import Provenance, Results, Series
 from linkagelab.problems.hierarchical import Problem
+from linkagelab.problems.spec import ProblemSpec
 from linkagelab.report.page import build_page
 
 CONFIG = Path(__file__).parents[2] / "config"
@@ -112,8 +118,96 @@ def made_up(default_config):
     return lambda run=None, outcomes=None: invent(default_config | {"run": run}, outcomes or {})
 
 
-@pytest.fixture
-def write_report(tmp_path):
+@pytest.fixture(scope="session")
+def own_experiments():
+    """A user's experiment of each kind, in which three learners do as their names say."""
+    rng = np.random.default_rng(0)
+    spec = LearnerSpec(type="xcs")
+    learners = {
+        name: LearnerEntry(family=name, spec=spec, label="Good one" if name == "good" else None)
+        for name in ("good", "fair", "poor")
+    }
+
+    def experiment(name, protocol, problems, runs, **data):
+        protocol = TypeAdapter(Experiment).validate_python(
+            protocol | {"problems": list(problems), "learners": list(learners)}
+        )
+        entries = {
+            problem: ProblemEntry(family=problem, spec=ProblemSpec(high="parity", blocks=6))
+            for problem in problems
+        }
+        info = DataInfo(list("abcdef"), [], None, None, [], **data)
+        series = [
+            Series(problem, learner, *runs(problem, rank))
+            for problem in problems
+            for rank, learner in enumerate(learners)
+        ]
+        return Results(name, protocol, entries, learners, dict.fromkeys(problems, info), series)
+
+    def classes(problem, rank):
+        folds = [
+            Fold(
+                90,
+                10,
+                {"error": e, "balanced_accuracy": 1 - e, "log_loss": 2 * e, "auc": 1 - e},
+                MODEL,
+            )
+            for e in rng.normal(0.1 + 0.1 * rank, 0.015, 10)
+        ]
+        return [], [Validation(0, 0, folds, MODEL)]
+
+    def numbers(problem, rank):
+        unit, folds = {"tiny": 1e-5, "huge": 5e4}[problem], []
+        for j, e in enumerate(rng.normal(1 + rank, 0.1, 10)):
+            scores = {"rmse": unit * e, "mae": 0.8 * unit * e, "r2": 1 - e**2 / 8}
+            chosen = {"max_depth": 2 + j % 2} if rank == 1 else None
+            folds.append(Fold(90, 10, scores, MODEL, chosen))
+        return [], [Validation(0, 0, folds, MODEL, folds[0].chosen)]
+
+    def curves(rank, measures, **fields):
+        runs = []
+        for run in range(10):
+            plain = curve(run, (10_000, 11_000, 90_000)[rank] + 1000 * run, 30_000, [])
+            points = [
+                replace(p, balanced_accuracy=p.accuracy, measures=measures(p.accuracy))
+                for p in plain.checkpoints
+            ]
+            runs.append(replace(plain, checkpoints=points, **fields))
+        return runs, []
+
+    def stream(problem, rank):
+        def measures(accuracy):
+            optimal = {"optimal_share": accuracy**4} if rank < 2 else {}
+            return {"system_error": 1 - accuracy, "generality": accuracy / 2} | optimal
+
+        runs, _ = curves(rank, measures)
+        return [replace(run, measures={"n_splits_": 7.0}) for run in runs], []
+
+    def maze(problem, rank):
+        def measures(accuracy):
+            return {"steps_to_goal": 3.5 / accuracy**4, "efficiency": accuracy**4}
+
+        return curves(rank, measures, goal=Goal("efficiency", 1 / 1.03))
+
+    folds = {"protocol": "cross-validation"}
+    return [
+        experiment("classes", folds, ["p1", "p2", "p3", "μ ≤ 4", "Возраст"], classes),
+        experiment("numbers", folds, ["tiny", "huge"], numbers, continuous=True),
+        experiment(
+            "stream",
+            {"protocol": "learning-curve", "steps": 30_000, "measures": ["typo_"]},
+            ["p1"],
+            stream,
+            drift_at=[5000],
+        ),
+        experiment(
+            "maze", {"protocol": "multi-step", "episodes": 30_000}, ["Maze4"], maze, optimum=3.5
+        ),
+    ]
+
+
+@pytest.fixture(scope="session")
+def write_report(tmp_path_factory):
     def write(experiments, seconds=1.0):
         timings = {results.name: {} for results in experiments}
         for results in experiments:
@@ -122,8 +216,14 @@ def write_report(tmp_path):
                 timings[results.name].setdefault(series.problem, {})[series.learner] = runs
         jobs, edges = {"train": 2, "report": 1}, [("train", "report")]
         provenance = Provenance("seed: 0", 0, {"numpy": "2.4"}, "0123abcd", jobs, edges)
-        folder = tmp_path / f"report-{seconds}"
+        folder = tmp_path_factory.mktemp("report")
         build_page(experiments, timings, provenance, PUBLISHED, folder)
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def whole_report(all_made_up, own_experiments, write_report):
+    """Of the default config, with a user's experiments beside it."""
+    return write_report([*all_made_up, *own_experiments])

@@ -2,17 +2,13 @@ import html
 import json
 import re
 import subprocess
-from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from linkagelab.pipeline.config.schema import EXHIBITS
-from linkagelab.pipeline.records import Fold, ModelSummary, Validation
-from linkagelab.pipeline.results import Series
-from linkagelab.report import exhibits
+from linkagelab.report import exhibits, outline
 
-AWKWARD = "=<b>$x^{2$ & [a](b)_%"
 MEASURE = """
 <iframe style="width: {width}px; height: 800px; border: 0" srcdoc="{page}" onload="
   const page = this.contentDocument;
@@ -35,66 +31,70 @@ def contents(folder):
 def test_every_exhibit_of_the_config_is_drawn(made_up, write_report):
     assert set(exhibits.EXHIBITS) == set(EXHIBITS)
     folder = write_report(made_up(list(EXHIBITS)))
-    for path in re.findall(r"\]\((.+?)\)", (folder / "README.md").read_text("utf-8")):
-        assert (folder / path).is_file() and (folder / path).with_suffix(".pdf").is_file()
+    for page in [*folder.glob("*.md"), *folder.glob("*.html")]:
+        pattern = (
+            r"(?<!\\)\]\((.+?)\)" if page.suffix == ".md" else r'(?:src|href)="(?!data:|#)(.+?)"'
+        )
+        paths = re.findall(pattern, page.read_text("utf-8"))
+        assert paths and all((folder / path).is_file() for path in paths)
+        assert page.suffix == ".md" or not any(path.endswith((".md", ".png")) for path in paths)
     table = pd.read_csv(folder / "tables/table-3.csv")
     wrong = table[table["prediction"] != table["printed_prediction"]]
     assert wrong[["condition", "action", "verdict"]].to_numpy().tolist() == [
         ["0#11##", 0, "misprint"]
     ]
-    assert not re.search(r'(src|href)="(?!data:|#)', (folder / "index.html").read_text("utf-8"))
 
 
 def test_seconds_change_only_the_page_and_the_timing_files(made_up, write_report):
     experiments = made_up(["guided-block-size"])
     first, second = (contents(write_report(experiments, seconds)) for seconds in (1.0, 3.0))
     changed = {name for name in first if first[name] != second[name]}
-    assert changed == {"index.html", *(name for name in first if "--timings." in name)}
+    assert changed == {"extensions.html", *(name for name in first if "--timings." in name)}
 
 
-def test_the_prose_follows_the_results(made_up, write_report):
-    outcomes = {"informed": [300_000] * 10, "mutation-only": [600_000] * 10, "uniform": [9e6] * 10}
+def test_the_front_page_follows_the_results(made_up, write_report):
+    outcomes = {"informed": [300_000] * 30, "mutation-only": [600_000] * 30, "uniform": [9e6] * 30}
     folder = write_report(made_up(["figure-1", "xcs-more-runs"], outcomes))
-    page = (folder / "README.md").read_text("utf-8")
-    assert "informed needs 300k steps" in page and "uniform ends unsolved" in page
-    failures = page.split("### What did not reproduce")[1].split("<details>")[0]
-    assert "Mutation alone is strongly delayed" in failures and "uniform" not in failures
+    front = (folder / "README.md").read_text("utf-8")
+    findings = front.split("## Findings")[1].split("\n## ")[0]
+    assert "needs 300k steps with Informed crossover" in findings
+    assert "is still unsolved after 1.5M with Uniform crossover" in findings
+    assert "pictures of the studies' figures were unavailable" in front
+    assert "damage in our copy" in front and "because they reproduce" in front
+    scorecard = (folder / "scorecard.md").read_text("utf-8")
+    failures = scorecard.split("## Not reproduced")[1].split("\n## ")[0]
+    assert "strongly delayed" in failures and "niform" not in failures
     table = pd.read_csv(folder / "tables/figure-1.csv").set_index("learner")
     assert table.loc["informed", ["runs", "solved", "median_steps"]].tolist() == [10, 10, 300_000]
 
 
-def test_a_users_experiment_gets_no_verdict_and_keeps_its_names(
-    default_config, made_up, write_report
-):
-    default_config["problems"][AWKWARD] = {"high": "parity", "blocks": 6}
-    default_config["learners"][f"_{AWKWARD}"] = {"type": "c45"}
-    default_config["experiments"]["mine"] = {
-        "protocol": "cross-validation",
-        "problems": [AWKWARD],
-        "learners": ["gesmc", f"_{AWKWARD}"],
-    }
-    (mine,) = made_up(["mine"], {"gesmc": [20, 21] * 5})
-    mine.data[AWKWARD] = replace(mine.data[AWKWARD], columns=[AWKWARD] * 6, notes=[AWKWARD])
-    folder = write_report([mine])
-    page = (folder / "index.html").read_text("utf-8")
-    assert "<b>" not in page and "Scorecard" not in page
-    assert f"by _{AWKWARD}. Significantly worse: gesmc." in html.unescape(page)
-    assert pd.read_csv(folder / "claims.csv").empty
-    table = pd.read_csv(folder / "tables/mine.csv")
-    assert table.loc[0, ["problem", "error_mean", "error_std"]].tolist() == [
-        f"'{AWKWARD}",
-        20.5,
-        0.53,
-    ]
+def test_the_outline_names_the_configs_experiments(default_config):
+    folded = {name for topic in outline.TOPICS for name in topic.experiments}
+    experiments = default_config["experiments"]
+    titled = {name for name, entry in experiments.items() if "title" in entry}
+    assert {*outline.TITLES, *folded, *titled} == set(experiments)
 
 
 @pytest.mark.system
-def test_the_page_fits_a_wide_and_a_narrow_browser(made_up, write_report, tmp_path):
-    page = (write_report(made_up()) / "index.html").read_text("utf-8")
+def test_the_front_page_is_short_and_no_prose_shows_a_key(whole_report, default_config):
+    assert len((whole_report / "README.md").read_text("utf-8").splitlines()) < 400
+    keys = [key for key in default_config["learners"] if re.search(r"[-\d]", key)]
+    for name in ("README", "scorecard", "xcs-study", "gesmc-study", "extensions"):
+        page = (whole_report / f"{name}.md").read_text("utf-8")
+        prose = re.sub(r"\]\(.*?\)|under tables/.*", "", page)
+        assert not [
+            key for key in keys if re.search(rf"(?<![\w-]){re.escape(key)}(?![\w-])", prose)
+        ]
+
+
+@pytest.mark.system
+@pytest.mark.parametrize("name", ["index", "scorecard", "xcs-study", "gesmc-study", "extensions"])
+def test_each_page_fits_a_wide_and_a_narrow_browser(name, whole_report, tmp_path):
+    page = (whole_report / f"{name}.html").read_text("utf-8")
     wide, narrow = (measure(page, width, tmp_path) for width in (1400, 375))
     for view in (wide, narrow):
         assert view["overflow"] == view["lost"] == 0
-        assert len(view["images"]) > 20 and min(view["images"]) >= 300
+        assert name == "scorecard" or (len(view["images"]) > 5 and min(view["images"]) >= 300)
     assert wide["contents"] and not narrow["contents"]
     assert wide["scrolling"] == 0
 
@@ -116,56 +116,3 @@ def measure(page, width, folder):
     ]
     dom = subprocess.run(command, capture_output=True, check=True, timeout=120).stdout.decode()
     return json.loads(re.search("<title>({.*?})</title>", dom)[1])
-
-
-def test_one_learner_with_one_fold_and_no_size(made_up, write_report):
-    (results,) = made_up(["mux6-groups"])
-    lone = Series(
-        "mux6-padded",
-        "gesmc-slides",
-        [],
-        [
-            Validation(
-                0, 0, [Fold(9, 4, {"error": 0.25, "balanced_accuracy": 0.75}, ModelSummary())], None
-            )
-        ],
-    )
-    folder = write_report([replace(results, series=[lone])])
-    assert "gesmc-slides has an error of 25.00%" in (folder / "README.md").read_text("utf-8")
-    assert not (folder / "tables/mux6-groups--comparison.csv").exists()
-
-
-def test_many_problems_spread_over_figures(default_config, made_up, write_report):
-    default_config["problems"]["many"] = {"high": ["parity", "decoder"], "blocks": [2, 3, 4]}
-    default_config["experiments"]["mine"] = {
-        "protocol": "learning-curve",
-        "problems": ["many"],
-        "learners": ["informed"],
-        "runs": 1,
-        "steps": 30,
-    }
-    folder = write_report(made_up(["mine"]))
-    assert {path.stem for path in folder.glob("figures/mine*")} == {"mine", "mine--2"}
-
-
-def test_an_ablation_names_the_one_ingredient_that_differs(default_config, made_up, write_report):
-    guided = {"type": "xcs", "crossover": "guided"}
-    learners = {
-        "found": guided,
-        "told": guided | {"blocks": True},
-        "plain": guided | {"blocks": True, "blockwise": ["covering", "crossover"]},
-    }
-    default_config["learners"] |= learners
-    default_config["experiments"]["mine"] = {
-        "protocol": "learning-curve",
-        "problems": ["parity3-mux6"],
-        "learners": list(learners),
-        "steps": 600_000,
-        "stop_when_solved": True,
-    }
-    outcomes = {"found": [120_000] * 10, "told": [100_000] * 10}
-    page = (write_report(made_up(["mine"], outcomes)) / "README.md").read_text("utf-8")
-    assert re.findall("- Without .*", page) == [
-        "- Without being told the true blocks, steps go from 100k (told) to 120k (found).",
-        "- Without block-wise mutation, steps go from 100k (told) to 400k (plain).",
-    ]

@@ -24,10 +24,6 @@ def test_markdown_shows_any_text_as_it_is(name):
     assert html.unescape(cell) == " ".join(name.split())
 
 
-def test_latex_has_no_live_symbol():
-    assert text.latex(r"\input{a_b} 5% & $") == r"\textbackslash{}input\{a\_b\} 5\% \& \$"
-
-
 def test_csv_defuses_formulas_and_keeps_numbers():
     table = pd.DataFrame({"=name": ["=1+1", "@a", "-2+3", "-2.5", "+"], "n": [-1.5] * 5})
     rows = list(csv.reader(io.StringIO(text.csv(table))))

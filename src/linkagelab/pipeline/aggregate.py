@@ -1,4 +1,4 @@
-"""From runs to summaries: one row a learner and problem."""
+"""What one learner's runs on one problem amount to. Claims and reports both build on this."""
 
 import math
 from collections.abc import Iterable
@@ -7,16 +7,13 @@ from statistics import fmean, median, stdev
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
 
-from linkagelab.pipeline.records import Curve, Fold, Groups, ModelSummary
-from linkagelab.pipeline.results import Results, Series, Timings
-
-SIGNIFICANCE = 0.05
+from linkagelab.pipeline.records import Checkpoint, Curve, Fold, Groups, ModelSummary
+from linkagelab.pipeline.results import Series
 
 
 def median_steps(series: Series) -> float:
-    """The median steps to 99%. An unsolved run counts as infinite."""
+    """The median steps to solve. An unsolved run counts as infinite."""
     return float(median(map(steps_to_solve, series.curves)))
 
 
@@ -29,9 +26,18 @@ def solved(series: Series) -> int:
     return sum(curve.steps_to_solve is not None for curve in series.curves)
 
 
-def final(series: Series, field: str) -> float:
-    """The mean over runs of a field of the last checkpoint."""
-    return mean(getattr(curve.checkpoints[-1], field) for curve in series.curves)
+def measured(point: Checkpoint, name: str) -> float | None:
+    """One of the checkpoint's fields or measures."""
+    return vars(point).get(name, point.measures.get(name))
+
+
+def finals(series: Series, name: str) -> list[float | None]:
+    """Each run's last value of a field or measure."""
+    return [c.measures.get(name, measured(c.checkpoints[-1], name)) for c in series.curves]
+
+
+def final(series: Series, name: str) -> float:
+    return mean(finals(series, name))
 
 
 def folds(series: Series) -> list[Fold]:
@@ -55,43 +61,10 @@ def mean(values: Iterable[float | None]) -> float:
     return fmean(known) if known else math.nan
 
 
-def curve_table(results: Results) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {
-            "problem": series.problem,
-            "learner": series.learner,
-            "runs": len(series.curves),
-            "solved": solved(series),
-            "median_steps": median_steps(series),
-            "final_accuracy": final(series, "accuracy"),
-            "final_rules": final(series, "rules"),
-            "final_specificity": final(series, "specificity"),
-        }
-        for series in results.series
-    )
-    return table.round({"final_accuracy": 4, "final_rules": 1, "final_specificity": 4})
-
-
-def run_table(results: Results) -> pd.DataFrame:
-    """Each learning curve's seed and outcome."""
-    return pd.DataFrame(
-        {
-            "problem": series.problem,
-            "learner": series.learner,
-            "run": curve.run,
-            "seed": str(curve.seed),
-            "steps_to_solve": float(steps_to_solve(curve)),
-            "final_accuracy": round(curve.checkpoints[-1].accuracy, 4),
-        }
-        for series in results.series
-        for curve in series.curves
-    )
-
-
-def trajectories(series: Series, field: str) -> pd.DataFrame:
+def trajectories(series: Series, name: str) -> pd.DataFrame:
     """Steps by runs. A run that stopped early keeps its last value."""
     runs = {
-        curve.run: {point.step: getattr(point, field) for point in curve.checkpoints}
+        curve.run: {point.step: measured(point, name) for point in curve.checkpoints}
         for curve in series.curves
     }
     return pd.DataFrame(runs, dtype=float).sort_index().ffill()
@@ -119,102 +92,3 @@ def link_matrix(series: Series, step: int, n_columns: int) -> np.ndarray:
         for pair in point.links or []:
             counts[pair] += 1
     return (counts + counts.T) / len(series.curves)
-
-
-def validation_table(results: Results) -> pd.DataFrame:
-    """Errors and balanced accuracies are in percent."""
-    rows = []
-    for series in results.series:
-        error_mean, error_std = percent_error(series)
-        rows.append(
-            {
-                "problem": series.problem,
-                "learner": series.learner,
-                "folds": len(folds(series)),
-                "error_mean": error_mean,
-                "error_std": error_std,
-                "balanced_accuracy": 100 * fmean(fold.balanced_accuracy for fold in folds(series)),
-                "model_size": mean(fold.model.size for fold in folds(series)),
-            }
-        )
-    return pd.DataFrame(rows).round(2)
-
-
-def fold_table(results: Results) -> pd.DataFrame:
-    """Each fold's seed and outcome, in percent."""
-    table = pd.DataFrame(
-        {
-            "problem": series.problem,
-            "learner": series.learner,
-            "run": validation.run,
-            "seed": str(validation.seed),
-            "fold": number,
-            "error": 100 * fold.error,
-            "balanced_accuracy": 100 * fold.balanced_accuracy,
-            "model_size": fold.model.size,
-        }
-        for series in results.series
-        for validation in series.validations
-        for number, fold in enumerate(validation.folds)
-    )
-    return table.astype({"model_size": "Int64"}).round(2)
-
-
-def comparison_table(results: Results) -> pd.DataFrame:
-    """Every pair of learners on a problem. Holm's correction covers the pairs of that problem."""
-    rows = []
-    for problem in results.problems:
-        tested = [s for s in results.series if s.problem == problem and len(folds(s)) > 1]
-        pairs = list(combinations(tested, 2))
-        p_values = [corrected_t_test(folds(first), folds(second)) for first, second in pairs]
-        for (first, second), p, adjusted in zip(pairs, p_values, holm(p_values), strict=True):
-            difference = percent_error(first)[0] - percent_error(second)[0]
-            better = first.learner if difference < 0 else second.learner
-            rows.append(
-                {
-                    "problem": problem,
-                    "first": first.learner,
-                    "second": second.learner,
-                    "error_difference": round(difference, 2) + 0.0,
-                    "p_value": float(f"{p:.3g}"),
-                    "p_holm": float(f"{adjusted:.3g}"),
-                    "better": better if adjusted < SIGNIFICANCE else None,
-                }
-            )
-    return pd.DataFrame(rows)
-
-
-def corrected_t_test(first: list[Fold], second: list[Fold]) -> float:
-    """The two-sided p-value of Nadeau and Bengio's test, which allows for shared training rows."""
-    differences = [a.error - b.error for a, b in zip(first, second, strict=True)]
-    spread = stdev(differences)
-    if spread == 0:
-        return float(differences[0] == 0)
-    overlap = sum(fold.n_test for fold in first) / sum(fold.n_train for fold in first)
-    t = fmean(differences) / (spread * math.sqrt(1 / len(differences) + overlap))
-    return float(2 * stdtr(len(differences) - 1, -abs(t)))
-
-
-def holm(p_values: list[float]) -> list[float]:
-    """Holm's step-down adjustment."""
-    order = np.argsort(p_values)
-    scaled = np.take(p_values, order) * np.arange(len(order), 0, -1)
-    return np.minimum(np.maximum.accumulate(scaled), 1)[np.argsort(order)].tolist()
-
-
-def timing_table(results: Results, timings: Timings) -> pd.DataFrame:
-    """Median CPU seconds of a run, in all and until solved, and discovery's share in percent."""
-    rows = []
-    for series in results.series:
-        runs = timings[series.problem][series.learner]
-        row = {"problem": series.problem, "learner": series.learner}
-        seconds = {"seconds": median(run.seconds for run in runs)}
-        if series.curves:
-            seconds["seconds_to_solve"] = median(
-                math.inf if run.seconds_to_solve is None else run.seconds_to_solve for run in runs
-            )
-            seconds["discovery_percent"] = mean(
-                100 * run.discovery_seconds / run.seconds for run in runs if run.discovery_seconds
-            )
-        rows.append(row | seconds)
-    return pd.DataFrame(rows).dropna(axis=1, how="all").round(2)

@@ -8,8 +8,8 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 
+from linkagelab import drawing
 from linkagelab.problems.hierarchical import Problem
-from linkagelab.report import style
 from linkagelab.wording import counted
 
 
@@ -26,12 +26,12 @@ class Box(NamedTuple):
 
 class Diagram:
     def __init__(self, height: float) -> None:
-        self.figure = style.new_figure(height)
+        self.figure = drawing.new_figure(height)
         self.figure.set_layout_engine("none")
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, style.WIDTH), ylim=(0, height))
+        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, drawing.WIDTH), ylim=(0, height))
         self.axes.set_axis_off()
 
-    def box(self, box: Box, title: str, detail: str = "", color: str = style.GREY) -> Box:
+    def box(self, box: Box, title: str, detail: str = "", color: str = drawing.GREY) -> Box:
         corner = (box.x - box.width / 2, box.y - box.height / 2)
         tint = 0.88 + 0.12 * np.array(to_rgb(color))
         outline = FancyBboxPatch(
@@ -53,7 +53,7 @@ class Diagram:
             end.side(enters),
             arrowstyle="-|>",
             connectionstyle=f"arc3,rad={bend}",
-            color=style.GREY,
+            color=drawing.GREY,
             mutation_scale=8,
             shrinkA=0,
             shrinkB=1,
@@ -70,12 +70,12 @@ def offspring_generation() -> Figure:
     )
     offspring = diagram.box(Box(6.68, 1.55, 0.92, 0.6), "Offspring", "then mutated\nand inserted")
     lanes = [
-        (2.4, style.INDIGO, "0", "bottom top", "top bottom", [
+        (2.4, drawing.INDIGO, "0", "bottom top", "top bottom", [
             ("Population", "all rules"),
             ("Filtered rules", "experienced\nand accurate"),
             ("Global", "probabilities from\nthe filtered rules"),
         ]),
-        (0.7, style.ROSE, "n", "", "bottom top", [
+        (0.7, drawing.ROSE, "n", "", "bottom top", [
             ("Action set", "the current niche"),
             ("Local sample", "n tournament\nwinners"),
             ("Local", "probabilities from\nthe local sample"),
@@ -112,7 +112,7 @@ def surrogate_method() -> Figure:
         ("Classification layer", "the class nearest to f\n \nf = 1.75 gives class 2"),
     ]
     structure, surrogate, classifier = (
-        diagram.box(Box(1.0 + 2.2 * i, 1.2, 1.65, 0.8), *words, style.INDIGO)
+        diagram.box(Box(1.0 + 2.2 * i, 1.2, 1.65, 0.8), *words, drawing.INDIGO)
         for i, words in enumerate(layers)
     )
     diagram.arrow(structure, surrogate)
@@ -138,11 +138,11 @@ def hierarchies(problems: dict[str, Problem], example: list[int]) -> Figure:
         diagram.box(Box(left + 2.65, top - 0.45, 0.8, 0.26), "…")
         diagram.write(left + 2.65, top - 0.23, f"{problem.spec.irrelevant} irrelevant", size=7)
         verdict = f"{problem.spec.high}: class {problem.label(row)[0]}"
-        upper = diagram.box(Box(left + 1.02, top - 1.57, 1.5, 0.28), verdict, color=style.ROSE)
+        upper = diagram.box(Box(left + 1.02, top - 1.57, 1.5, 0.28), verdict, color=drawing.ROSE)
         for block, value in zip(problem.blocks, problem.block_values(row)[:, 0], strict=True):
             middle = left + 0.12 + 0.36 * float(np.mean(block))
             words = f"{problem.spec.low} {value}"
-            lower = diagram.box(Box(middle, top - 1.0, 0.68, 0.28), words, color=style.INDIGO)
+            lower = diagram.box(Box(middle, top - 1.0, 0.68, 0.28), words, color=drawing.INDIGO)
             diagram.arrow(lower, upper._replace(x=(middle + upper.x) / 2), "bottom top")
             for j in block:
                 bit = diagram.box(
@@ -159,14 +159,14 @@ def dag(jobs: dict[str, int], edges: list[tuple[str, str]]) -> Figure:
     graph.add_nodes_from(jobs)
     stages = [sorted(stage) for stage in nx.topological_generations(graph)]
     height = 0.2 + 0.65 * max(map(len, stages))
-    pitch = style.WIDTH / len(stages)
+    pitch = drawing.WIDTH / len(stages)
     diagram = Diagram(height)
     boxes = {}
     for i, stage in enumerate(stages):
         for j, rule in enumerate(stage):
             y = height / 2 + 0.65 * ((len(stage) - 1) / 2 - j)
             box = Box(pitch * (i + 0.5), y, min(0.78 * pitch, 1.4), 0.48)
-            boxes[rule] = diagram.box(box, rule, counted(jobs[rule], "job"), style.INDIGO)
+            boxes[rule] = diagram.box(box, rule, counted(jobs[rule], "job"), drawing.INDIGO)
     for start, end in sorted(nx.transitive_reduction(graph).edges):
         diagram.arrow(boxes[start], boxes[end])
     return diagram.figure

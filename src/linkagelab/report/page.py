@@ -1,22 +1,22 @@
-"""The whole report: index.html, README.md, claims.csv, figures/ and tables/."""
+"""The whole report: its pages as Markdown and HTML, claims.csv, figures/ and tables/."""
 
-import math
 from pathlib import Path
 
 import pandas as pd
 
-from linkagelab import notation
-from linkagelab.pipeline import aggregate
-from linkagelab.pipeline.config.schema import CrossValidation, LearningCurve
 from linkagelab.pipeline.results import Provenance, Results, Timings
 from linkagelab.report import diagrams, outline, style, text
-from linkagelab.report.curves import add_curves
-from linkagelab.report.document import Document
-from linkagelab.report.exhibits import EXHIBITS
-from linkagelab.report.interactions import add_interactions, headline
-from linkagelab.report.validations import add_validations
-from linkagelab.report.verdicts import add_scorecard, add_verdicts
+from linkagelab.report.document import Document, html_name
+from linkagelab.report.experiments import write_up
+from linkagelab.report.front import add_front
+from linkagelab.report.names import NamedResults, for_readers
+from linkagelab.report.sections import Written, add_sections
+from linkagelab.report.verdicts import add_scorecard
+from linkagelab.report.writeup import fragment
 from linkagelab.studies.scorecard import Scorecard
+
+TITLE = "Linkage Lab: which attributes act together"
+FRONT, METHODS = "README", "How this report was made"
 
 
 def build_page(
@@ -26,96 +26,74 @@ def build_page(
     published: Path,
     folder: Path,
 ) -> None:
-    """Write the report into `folder`. Only index.html and *--timings.* hold seconds."""
-    document = Document("Linkage Lab: which attributes act together", export=True)
+    """Write the report into `folder`. Only the HTML and *--timings.* hold seconds."""
     scorecard = Scorecard(published, experiments)
+    named = [for_readers(results, timings.get(results.name, {})) for results in experiments]
+    looks = _looks(named)
+    written = [(results, write_up(results, scorecard, looks)) for results in named]
+    if all(results.experiment.part == "own" for results in named) and not scorecard.judged:
+        pages = {FRONT: _single_page(written, scorecard, provenance)}
+    else:
+        pages = _linked_pages(written, scorecard, provenance)
+    files = {"claims.csv": text.csv(scorecard.table()).encode()}
+    for name, page in pages.items():
+        files |= page.files
+        files |= {f"{name}.md": page.markdown().encode(), html_name(name): page.html().encode()}
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def _looks(experiments: list[NamedResults]) -> style.Looks:
     methods = {
         name: (learner.spec.type, learner.spec.traits.variant)
         for results in experiments
         for name, learner in results.learners.items()
     }
-    looks = style.looks([list(results.learners) for results in experiments], methods)
+    drawn = (results for results in experiments if results.name not in outline.SUPPORTING)
+    return style.looks([list(results.learners) for results in drawn], methods)
+
+
+def _single_page(written: list[Written], scorecard: Scorecard, provenance: Provenance) -> Document:
+    """For a report of nothing but the user's own experiments."""
+    page = Document(TITLE, export=True)
+    add_sections(page, written, scorecard)
+    page.heading(METHODS)
+    _add_provenance(page, provenance)
+    return page
+
+
+def _linked_pages(
+    written: list[Written], scorecard: Scorecard, provenance: Provenance
+) -> dict[str, Document]:
+    bodies: dict[tuple[str, str], Document] = {}
+
+    def body(name: str, title: str) -> Document:
+        return bodies.setdefault((name, title), fragment())
+
+    add_front(body(FRONT, "Overview"), written, scorecard)
     if scorecard.judged:
-        add_scorecard(document, scorecard)
-    for part, (heading, introduction) in outline.PARTS.items():
-        members = [results for results in experiments if results.experiment.part == part]
-        if members:
-            document.heading(heading)
-            document.paragraph(introduction)
-        for results in members:
-            _add_experiment(document, results, timings.get(results.name, {}), scorecard, looks)
-    _add_provenance(document, provenance)
-    pages = {
-        "index.html": document.html(),
-        "README.md": document.markdown(),
-        "claims.csv": text.csv(scorecard.table()),
-    }
-    for name, content in (document.files | {k: v.encode() for k, v in pages.items()}).items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-
-
-def _add_experiment(
-    document: Document, results: Results, timings: Timings, scorecard: Scorecard, looks: style.Looks
-) -> None:
-    document.heading(outline.title(results), 3)
-    if results.experiment.description:
-        document.paragraph("{}", results.experiment.description)
-    document.bullets(f"{name}: {note}" for name, d in results.data.items() for note in d.notes)
-    match results.experiment:
-        case LearningCurve() as protocol:
-            add_curves(document, results, protocol, timings, looks)
-        case CrossValidation() as protocol:
-            add_validations(document, results, protocol, scorecard, looks)
-        case _:
-            EXHIBITS[results.name](document, results.name, scorecard)
-    add_verdicts(document, results.name, scorecard)
-    if not results.series:
-        return
-    if results.experiment.part.endswith("-study") and not scorecard.about(results.name):
-        document.paragraph("This set-up differs from the study's, so it gets no verdict.")
-    _add_findings(document, results)
-    _add_models(document, results)
-    _add_timings(document, results, timings)
-
-
-def _add_findings(document: Document, results: Results) -> None:
-    """LinkageClassifier's view, as `linkagelab analyze` shows it. Several are folded."""
-    views = [(s, found) for s in results.series if (found := aggregate.shown_model(s).findings)]
-    for number, (series, findings) in enumerate(views, 1):
-        summary = f"{series.learner} on {series.problem}. {headline(findings)}"
-        with document.folded(summary, opened=len(views) == 1):
-            add_interactions(document, findings, f"{results.name}--view-{number}", 4)
-
-
-def _add_models(document: Document, results: Results) -> None:
-    readable = [(s, listing) for s in results.series if (listing := aggregate.shown_model(s).text)]
-    if readable:
-        with document.folded("The learned models"):
-            for series, listing in readable:
-                source = "at the end of the first run" if series.curves else "from all rows"
-                document.paragraph("**{}** on {}, {}:", series.learner, series.problem, source)
-                document.code(listing)
-
-
-def _add_timings(document: Document, results: Results, timings: Timings) -> None:
-    table = aggregate.timing_table(results, timings)
-    document.save_table(f"{results.name}--timings", table)
-    header = {"seconds_to_solve": "Seconds to 99%", "discovery_percent": "Finding blocks (%)"}
-    shown = table.replace(math.inf, notation.steps(math.inf))
-    with document.html_only(), document.folded("Timings"):
-        document.table(
-            shown.rename(columns=lambda column: header.get(column, column.capitalize())),
-            "Median CPU seconds of training in a run. They vary between machines and reruns.",
-        )
+        add_scorecard(body("scorecard", "Scorecard"), scorecard)
+    for key, part in outline.PARTS.items():
+        if members := [member for member in written if member[0].experiment.part == key]:
+            body(part.page, part.title).paragraph(part.introduction)
+            add_sections(body(part.page, part.title), members, scorecard)
+    _add_provenance(body("methods", METHODS), provenance)
+    pages = {}
+    for (name, title), content in bodies.items():
+        page = pages[name] = Document(TITLE if name == FRONT else title, export=True)
+        links = (f"**{t}**" if n == name else f"[{t}]({n}.md)" for n, t in bodies)
+        page.paragraph(" · ".join(links))
+        page.include(content)
+    return pages
 
 
 def _add_provenance(document: Document, provenance: Provenance) -> None:
-    document.heading("How this report was made")
     document.paragraph(
         "Each run's seed follows from the config's seed, {}, and from what the run is; "
-        "`tables/*--runs.csv` and `tables/*--folds.csv` list them. Seconds vary, so only "
-        "`index.html` and the files `*--timings.*` hold any.",
+        "`tables/*--runs.csv` and `tables/*--folds.csv` list them. `tables/*--intervals.csv` give "
+        "a 95% interval for every score. Seconds vary, so only the HTML and the files "
+        "`*--timings.*` hold any.",
         provenance.seed,
     )
     with document.html_only():

@@ -15,15 +15,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 from PIL import Image
 
-from linkagelab.report import text
+from linkagelab.drawing import INK, PALETTE, SETTINGS, label
 
-WIDTH = 7.2  # inches: a journal's two columns
-DPI = 170
-
-# Paul Tol's "muted" scheme, which stays distinct under the common kinds of colour blindness.
-INDIGO, ROSE, TEAL, SAND = "#332288", "#CC6677", "#44AA99", "#DDCC77"
-PALETTE = (INDIGO, ROSE, TEAL, "#999933", "#88CCEE", "#882255", SAND, "#AA4499", "#117733")
-INK, GREY, PALE = "#222222", "#777777", "#E4E4E4"
 DIVERGING = "vlag"
 DASHES = ("solid", (0, (4, 1.4)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 
@@ -32,23 +25,7 @@ sns.set_theme(
     style="ticks",
     palette=PALETTE,
     font="DejaVu Sans",  # comes with Matplotlib, so figures are the same everywhere
-    rc={
-        "axes.spines.right": False,
-        "axes.spines.top": False,
-        "axes.labelsize": 8.5,
-        "axes.titlesize": 9,
-        "figure.constrained_layout.h_pad": 0.06,
-        "figure.constrained_layout.w_pad": 0.06,
-        "font.size": 8.5,
-        "grid.color": PALE,
-        "legend.fontsize": 8,
-        "legend.frameon": False,
-        "lines.linewidth": 1.4,
-        "pdf.fonttype": 42,
-        "text.parse_math": False,  # hence `label_logarithmic`
-        "xtick.labelsize": 7.5,
-        "ytick.labelsize": 7.5,
-    },
+    rc=SETTINGS,
 )
 # A letter that the font lacks is drawn as a box; the tables beside each figure give the name.
 warnings.filterwarnings(
@@ -82,31 +59,33 @@ def looks(figures: Iterable[Sequence[str]], method: Mapping[str, Hashable]) -> L
     return chosen
 
 
-def new_figure(height: float, width: float = WIDTH) -> Figure:
-    """An empty figure, in inches. Add axes with its `subplots`; it needs no closing."""
-    return Figure((width, height), dpi=DPI, layout="constrained")
-
-
 def add_legend(
-    figure: Figure, learners: Iterable[str], looks: Looks, markers: Sequence[str] = ()
+    figure: Figure,
+    learners: Iterable[str],
+    looks: Looks,
+    markers: Sequence[str] = (),
+    extra: Sequence[Line2D] = (),
 ) -> None:
     """A key below the panels, of lines or else of `markers`. The figure grows to hold it."""
     names = list(learners)
     handles = [Line2D([], [], **looks[name]._asdict()) for name in names]
     for handle, marker in zip(handles, markers, strict=False):
         handle.set(marker=marker, linestyle="none")
-    labels = [text.label(name, 60) for name in names]
+    handles += extra
+    labels = [label(name, 60) for name in (*names, *(line.get_label() for line in extra))]
     room = int(figure.get_figwidth() / (0.55 + 0.062 * max(map(len, labels))))
-    rows = math.ceil(len(names) / max(room, 1))
-    columns = math.ceil(len(names) / rows)
+    rows = math.ceil(len(labels) / max(room, 1))
+    columns = math.ceil(len(labels) / rows)
     figure.set_figheight(figure.get_figheight() + 0.17 * (rows - 1))
     figure.legend(handles, labels, loc="outside lower center", ncols=columns, columnspacing=1.4)
 
 
-def label_logarithmic(axis: Axis, write: Callable[[float], str]) -> None:
+def label_logarithmic(axis: Axis, write: Callable[[float], str], most: int = 9) -> None:
     """Plain numbers on a logarithmic axis: denser where it spans few powers of ten."""
     low, high = sorted(axis.get_view_interval())
-    axis.set_major_locator(LogLocator(subs=(1, 3) if high < 300 * low else (1,)))
+    powers = math.log10(high / low)
+    subs = (1, 2, 5) if 3 * powers < most / 2 + 2 else (1, 3) if 2 * powers < most / 2 + 1 else (1,)
+    axis.set_major_locator(LogLocator(subs=subs, numticks=most if subs == (1,) else 99))
     axis.set_major_formatter(FuncFormatter(lambda value, _: write(value)))
     axis.set_minor_formatter(NullFormatter())
 

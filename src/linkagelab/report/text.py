@@ -1,29 +1,17 @@
 """Users' names and values stay text, wherever they are written.
 
-HTML is escaped by `report.document`; plot labels never parse mathematics (see `report.style`).
+HTML is escaped by `report.document` and LaTeX by `report.latex`. Plot labels never parse
+mathematics (see `report.style`).
 """
 
 import re
+from collections.abc import Collection
 from typing import Any
 
 import pandas as pd
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|#&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|^[-+=]")
-_LATEX = str.maketrans(
-    {symbol: "\\" + symbol for symbol in "&%$#_{}"}
-    | {symbol: "{" + symbol + "}" for symbol in "[]*"}  # else an argument of the last row's \\
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "±": r"$\pm$",
-        "≤": r"$\le$",
-        "≥": r"$\ge$",
-    }
-)
+_NUMBERS = re.compile(r"(?!.*\d \d)(?:[-+/\d,.%±<>≤≥∞ ()\[\]]|(?<=\d)(?:[ekM]| of )|unsolved)*")
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)?\Z)|[\t\r]")
 
 
@@ -34,18 +22,6 @@ def one_line(value: Any) -> str:
 def markdown(value: Any) -> str:
     """Text for a Markdown paragraph, heading or table cell."""
     return _MARKDOWN.sub(r"\\\g<0>", one_line(value))
-
-
-def latex(value: Any) -> str:
-    return one_line(value).translate(_LATEX)
-
-
-def label(value: Any, width: int = 32) -> str:
-    """A plot label of at most `width` characters, shortened in the middle."""
-    text = one_line(value)
-    if len(text) <= width:
-        return text
-    return f"{text[: width // 2]}…{text[len(text) - (width - 1) // 2 :]}"
 
 
 def spreadsheet(value: Any) -> Any:
@@ -62,24 +38,18 @@ def csv(table: pd.DataFrame) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
-def tabular(table: pd.DataFrame) -> str:
-    """A table as a LaTeX tabular, for the booktabs package."""
-    head, *body = (" & ".join(map(latex, row)) + r" \\" for row in [table.columns, *cells(table)])
-    columns = "".join("r" if right else "l" for right in right_aligned(table))
-    lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body]
-    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
-
-
 def cells(table: pd.DataFrame) -> list[list[str]]:
     """The rows as text, with nothing for a missing value."""
     return [[_cell(value) for value in row] for row in table.itertuples(index=False)]
 
 
-def right_aligned(table: pd.DataFrame) -> list[bool]:
-    """Which columns hold numbers, as such or as text like "3.2 ± 0.1" or "350k"."""
-    number = re.compile(r"(< ?)?-?\d[\d,.e-]*( ± [\d.]+)?[%kM]?|unsolved|inf|")
-    columns = zip(*cells(table), strict=True) if len(table) else [["-"]] * table.shape[1]
-    return [all(map(number.fullmatch, column)) for column in columns]
+def right_aligned(table: pd.DataFrame, fixed: Collection[str] = ()) -> list[bool]:
+    """Which columns hold numbers, as such or as text like "3.2 ± 0.1" or "[350k, > 1M]"."""
+    columns = zip(*cells(table), strict=True) if len(table) else [["?"]] * table.shape[1]
+    return [
+        name not in fixed and all(map(_NUMBERS.fullmatch, column))
+        for name, column in zip(table, columns, strict=True)
+    ]
 
 
 def _cell(value: Any) -> str:

@@ -1,185 +1,145 @@
-"""The section of a cross-validation experiment."""
+"""What the report says of a cross-validation experiment."""
 
 import math
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
-import seaborn as sns
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from linkagelab import notation
 from linkagelab.pipeline import aggregate
 from linkagelab.pipeline.config.schema import CrossValidation
-from linkagelab.pipeline.records import Groups
-from linkagelab.pipeline.results import Results, Series
-from linkagelab.report import outline, style, text
-from linkagelab.report.document import Document
+from linkagelab.report import outline, score_figures
+from linkagelab.report import validation_tables as tables
+from linkagelab.report.document import ResultTable
+from linkagelab.report.measures import measure
+from linkagelab.report.names import NamedResults
+from linkagelab.report.ranks import add_ranks
 from linkagelab.report.style import Looks
+from linkagelab.report.writeup import Writeup
 from linkagelab.studies.details import PrintedError
-from linkagelab.studies.scorecard import Scorecard
+from linkagelab.studies.scorecard import Judged, Scorecard
 
-METRICS = {
-    "error": "Error (%)",
-    "balanced_accuracy": "Balanced accuracy (%)",
-    "model_size": "Model size (log scale)",
-}
 POINTS_A_PANEL = 40
-MARKERS = "osD^vP<>Xh"
 
 
-def add_validations(
-    document: Document,
-    results: Results,
-    protocol: CrossValidation,
-    scorecard: Scorecard,
-    looks: Looks,
-) -> None:
+def write_validations(
+    results: NamedResults, protocol: CrossValidation, scorecard: Scorecard, looks: Looks
+) -> Writeup:
+    claims = _printed_errors(scorecard.about(results.name))
     repeats = f", repeated {protocol.runs} times" if protocol.runs > 1 else ""
-    document.paragraph(
-        "All learners are tested on the same rows: {} stratified folds{}, unless a problem has its "
-        "own test file. Model size counts rules, tree nodes, machines, coefficients or cells.",
-        protocol.folds,
-        repeats,
+    writeup = Writeup(
+        f"All learners are tested on the same rows: {protocol.folds} folds{repeats}, unless a "
+        "problem has its own test file. Model size counts rules, tree nodes, machines, "
+        "coefficients or cells.",
+        [_outcome(results, problem, brief=bool(claims)) for problem in results.problems],
+        summary=tables.summary(results, {keys: claim for keys, (claim, _) in claims.items()}),
     )
-    comparisons = aggregate.comparison_table(results)
-    document.bullets(_outcome(results, problem, comparisons) for problem in results.problems)
-    document.save_table(f"{results.name}--folds", aggregate.fold_table(results))
-    for name, share in outline.figures(results, math.ceil(POINTS_A_PANEL / len(results.learners))):
-        document.figure(
-            name,
-            _scores(aggregate.fold_table(share), looks),
-            "Scores on the test rows. A point is the mean over folds, and its bar one standard "
-            "deviation. An empty model is drawn at size 1.",
+    _add_figures(writeup, results, looks, {keys: error.mean for keys, (_, error) in claims.items()})
+    for table in filter(None, (tables.groups(results), tables.tuning(results))):
+        writeup.analysis.show(table)
+    if not claims:
+        main = {problem: tables.scores(results, problem)[0] for problem in results.problems}
+        add_ranks(
+            writeup.analysis,
+            results,
+            lambda series: round(tables.estimate(series, main[series.problem]).mean, 12),
+            " or ".join(measure(score).words for score in dict.fromkeys(main.values())),
         )
-    _add_summary(document, results, scorecard)
-    _add_groups(document, results)
-    if len(comparisons):
-        document.save_table(f"{results.name}--comparison", comparisons)
-        header = ["Problem", "First", "Second", "Difference (points)", "p", "p (Holm)", "Better"]
-        with document.folded("Every pair of learners compared"):
-            document.table(
-                comparisons.set_axis(header, axis=1),
-                "Differences in error by the corrected resampled t-test. Holm's correction covers "
-                f"the pairs of one problem, and names a better one at {aggregate.SIGNIFICANCE}.",
-            )
+    if comparison := tables.comparison(results):
+        writeup.details.show(comparison)
+    writeup.details.save(tables.folds(results))
+    writeup.details.save(tables.intervals(results))
+    return writeup
 
 
-def _outcome(results: Results, problem: str, comparisons: pd.DataFrame) -> str:
-    errors = {
-        s.learner: aggregate.percent_error(s)[0] for s in results.series if s.problem == problem
+def write_sensitivity(
+    results: NamedResults, protocol: CrossValidation, scorecard: Scorecard, looks: Looks
+) -> Writeup:
+    """A study's learner on a sample of the rows, beside what was printed and what was judged."""
+    beside = _beside_judged(results, scorecard)
+    if beside is None or protocol.rows is None:
+        return write_validations(results, protocol, scorecard, looks)
+    writeup = Writeup(summary=beside)
+    writeup.figures.paragraph(
+        "The slides name no sample size, and we judge them on all rows. This shows how far the "
+        "error moves on a sample of {:,} rows. It is a sensitivity check, and gives no verdict.",
+        protocol.rows,
+    )
+    for table in (tables.summary(results, {}), tables.folds(results), tables.intervals(results)):
+        writeup.details.save(table)
+    return writeup
+
+
+def _beside_judged(results: NamedResults, scorecard: Scorecard) -> ResultTable | None:
+    judged = _printed_errors(scorecard.judged)
+    data, shown = [], []
+    for series in (s for s in results.series if results.keys_of(s) in judged):
+        _, printed = judged[results.keys_of(series)]
+        here, there = (aggregate.percent_error(runs) for runs in (series, printed.series))
+        errors = [(printed.mean, printed.std), there, here]
+        data.append((series.problem, series.learner, *(x for error in errors for x in error)))
+        shown.append((series.problem, series.learner, *(notation.spread(*e) for e in errors)))
+    if not data:
+        return None
+    numbers = [f"{of}_{what}" for of in ("printed", "full", "sample") for what in ("mean", "std")]
+    return ResultTable(
+        f"{results.name}--sensitivity",
+        results.keyed(pd.DataFrame(data, columns=["problem", "learner", *numbers]).round(2)),
+        pd.DataFrame(shown, columns=["Problem", "Learner", "Printed", "All rows", "The sample"]),
+        "Error (%) as mean ± standard deviation over folds.",
+        keys=2,
+    )
+
+
+def _printed_errors(claims: list[Judged]) -> dict[tuple[str, str], tuple[Judged, PrintedError]]:
+    return {
+        (claim.detail.series.problem, claim.detail.series.learner): (claim, claim.detail)
+        for claim in claims
+        if isinstance(claim.detail, PrintedError)
     }
-    lowest = min(errors.values())
-    best = [learner for learner, error in errors.items() if error == lowest]
-    if len(errors) == 1:
-        return f"{problem}: {best[0]} has an error of {lowest:.2f}%."
-    sentence = f"{problem}: the lowest error is {lowest:.2f}%, by {notation.joined(best)}."
-    pairs = [pair for pair in comparisons.itertuples() if pair.problem == problem]
-    if not pairs:
+
+
+def _add_figures(
+    writeup: Writeup, results: NamedResults, looks: Looks, printed: dict[tuple[str, str], float]
+) -> None:
+    """Continuous targets have units of their own, so each gets a figure of its own."""
+    continuous = [problem for problem, data in results.data.items() if data.continuous]
+    classes = [problem for problem in results.problems if problem not in continuous]
+    shares = outline.batches(classes, math.ceil(POINTS_A_PANEL / len(results.learners)))
+    for number, share in enumerate([*shares, *([problem] for problem in continuous)], 1):
+        names = ("error",) if printed else tables.scores(results, share[0])
+        part = replace(results, series=[s for s in results.series if s.problem in share])
+        writeup.figures.figure(
+            outline.numbered(results.name, number),
+            score_figures.scores(part, (*names, "model_size"), looks, printed),
+            "Scores on the test rows. A point is the mean over folds, with its 95% interval. "
+            "An empty model is drawn at size 1.",
+        )
+
+
+def _outcome(results: NamedResults, problem: str, brief: bool) -> str:
+    """By the main score and, as a rare class can hide behind the error, by the log loss."""
+    main = tables.scores(results, problem)[0]
+    sentence = f"{problem}: {_best(results, problem, main)}"
+    rated = sum(math.isfinite(tables.estimate(s, "log_loss").mean) for s in results.on(problem))
+    if rated > 1 and not brief:
+        second = _best(results, problem, "log_loss")
+        sentence += f" {second[0].upper()}{second[1:]}"
+    return sentence
+
+
+def _best(results: NamedResults, problem: str, score: str) -> str:
+    estimates = {series.learner: tables.estimate(series, score) for series in results.on(problem)}
+    lowest = min((e for e in estimates.values() if math.isfinite(e.mean)), key=lambda e: e.mean)
+    best = [learner for learner, estimate in estimates.items() if estimate.mean == lowest.mean]
+    words = lowest.measure.words
+    if len(estimates) == 1:
+        return f"{best[0]} has an {words} of {lowest.in_prose}."
+    sentence = f"the lowest {words} is {lowest.in_prose}, by {notation.joined(best)}."
+    tests = tables.compare(results, problem, score)
+    if not tests:
         return f"{sentence} A single test set allows no test across folds."
-    beaten = [p.second if p.first == p.better else p.first for p in pairs if p.better == best[0]]
+    beaten = [pair[pair[0] == best[0]] for pair, test in tests.items() if test["better"] == best[0]]
     if beaten:
         return f"{sentence} Significantly worse: {notation.joined(beaten)}."
     return f"{sentence} No learner is significantly worse."
-
-
-def _scores(folds: pd.DataFrame, looks: Looks) -> Figure:
-    """A panel a metric. A band holds a problem's learners, or a learner of a lone problem."""
-    band = "problem" if folds["problem"].nunique() > 1 else "learner"
-    bands, learners = list(folds[band].unique()), list(folds["learner"].unique())
-    in_band = len(learners) if band == "problem" else 1
-    metrics = [metric for metric in METRICS if folds[metric].notna().any()]
-    markers = [MARKERS[i % len(MARKERS)] for i in range(len(learners))]
-    sizes = folds["model_size"].astype(float).clip(lower=1)
-    figure = style.new_figure(0.95 + len(bands) * (0.14 + 0.11 * in_band))
-    panels = figure.subplots(1, len(metrics), sharey=True)
-    for axes, metric in zip(panels, metrics, strict=True):
-        sns.pointplot(
-            folds.assign(model_size=sizes),
-            x=metric,
-            y=band,
-            hue="learner",
-            order=bands,
-            hue_order=learners,
-            palette={learner: looks[learner].color for learner in learners},
-            markers=markers,
-            dodge=0.8 * (1 - 1 / in_band),
-            errorbar="sd",
-            linestyle="none",
-            markersize=3.5,
-            err_kws={"linewidth": 1.1},
-            legend=False,
-            ax=axes,
-        )
-        if metric == "model_size":
-            axes.set(xscale="log", xlim=(sizes.min() / 2, sizes.max() * 2))
-            style.label_logarithmic(axes.xaxis, notation.steps)
-        else:
-            _frame_percentages(axes)
-        for boundary in np.arange(len(bands) - 1) + 0.5:
-            axes.axhline(boundary, color=style.PALE, linewidth=0.8)
-        axes.set(xlabel=METRICS[metric], ylabel="")
-        axes.grid(axis="x", linestyle=":")
-    panels[0].set_yticks(range(len(bands)), [text.label(name, 24) for name in bands])
-    panels[0].set(ylabel=band.capitalize(), ylim=(len(bands) - 0.5, -0.5))
-    if band == "problem":
-        style.add_legend(figure, learners, looks, markers)
-    else:
-        panels[0].set_title(text.label(folds["problem"].iloc[0]), loc="left")
-    return figure
-
-
-def _add_summary(document: Document, results: Results, scorecard: Scorecard) -> None:
-    table = aggregate.validation_table(results)
-    document.save_table(results.name, table)
-    printed = {
-        id(claim.detail.series): claim
-        for claim in scorecard.about(results.name)
-        if isinstance(claim.detail, PrintedError)
-    }
-    claims = [printed.get(id(series)) for series in results.series]
-    shown = {
-        "Problem": table["problem"],
-        "Learner": table["learner"],
-        "Error (%)": [notation.spread(*aggregate.percent_error(s)) for s in results.series],
-        "Printed": [claim and claim.published for claim in claims],
-        "Verdict": [claim and claim.verdict for claim in claims],
-        "Balanced accuracy (%)": table["balanced_accuracy"].map("{:.2f}".format),
-        "Model size": table["model_size"].map("{:,.1f}".format, na_action="ignore"),
-    }
-    document.table(pd.DataFrame(shown).dropna(axis=1, how="all"))
-
-
-def _add_groups(document: Document, results: Results) -> None:
-    rows = []
-    for series in results.series:
-        if (groups := aggregate.shown_model(series).groups) is not None:
-            linked = _linked(groups)
-            names = results.data[series.problem].columns
-            listing = notation.groups(linked, names) or "none"
-            rows.append((series.problem, series.learner, listing, _agreement(series, linked)))
-    if rows:
-        table = pd.DataFrame(rows, columns=["problem", "learner", "groups", "folds_agreeing"])
-        document.save_table(f"{results.name}--groups", table)
-        document.table(
-            table.set_axis(["Problem", "Learner", "Linked attributes", "Same in folds"], axis=1),
-            "The groups of two or more attributes in the model of all rows.",
-        )
-
-
-def _linked(groups: Groups) -> Groups:
-    return sorted(tuple(sorted(group)) for group in groups if len(group) > 1)
-
-
-def _agreement(series: Series, linked: Groups) -> str:
-    same = [_linked(fold.model.groups or []) == linked for fold in aggregate.folds(series)]
-    return f"{sum(same)} of {len(same)}"
-
-
-def _frame_percentages(axes: Axes) -> None:
-    """Show at least a few points, and nothing beyond 0 and 100 but a margin."""
-    low, high = axes.get_xlim()
-    low, high = max(min(low, high - 2), 0), min(max(high, low + 2), 100)
-    margin = (high - low) / 25
-    axes.set_xlim(low - margin, high + margin)
-    axes.locator_params("x", nbins=5)

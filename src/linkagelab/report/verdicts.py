@@ -1,46 +1,67 @@
-"""The scorecard that opens the report, and each experiment's share of it."""
+"""The scorecard's page, and each experiment's share of the verdicts."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
 
-from linkagelab.report.document import Document
+from linkagelab.report import outline
+from linkagelab.report.document import Document, ResultTable
 from linkagelab.studies.details import EncodingRow, PrintedError, RuleRow
 from linkagelab.studies.scorecard import VERDICTS, Judged, Scorecard
 from linkagelab.wording import counted
 
 TABULATED = (RuleRow, EncodingRow, PrintedError)  # in their sections' own tables
+KINDS = {"learned": "need a learner", "exact": "need only the definitions"}
+OPEN = {"differs": "Not reproduced", "undecided": "Undecided", "misprint": "Misprints"}
+MISPRINTS = (
+    "A *misprint* fails as we have it, and matches our result once corrected. We worked from text "
+    "extracted from the studies, so it may be damage in our copy and no error of the authors."
+)
+
+
+def tally(scorecard: Scorecard) -> ResultTable:
+    counts = Counter((claim.study, claim.kind, claim.verdict) for claim in scorecard.judged)
+    rows = [
+        (study, kind, *(counts[study, kind, verdict] for verdict in VERDICTS))
+        for study in outline.PARTS
+        for kind in KINDS
+        if any(counts[study, kind, verdict] for verdict in VERDICTS)
+    ]
+    data = pd.DataFrame(rows, columns=["study", "kind", *VERDICTS])
+    titles = {study: part.title for study, part in outline.PARTS.items()}
+    shown = data.assign(study=data["study"].map(titles), kind=data["kind"].map(KINDS))
+    shown = shown.rename(columns={"kind": "claims that"}).rename(columns=str.capitalize)
+    return ResultTable("claims--tally", data, shown, "The number of claims by verdict.", keys=2)
 
 
 def add_scorecard(document: Document, scorecard: Scorecard) -> None:
-    document.heading("Scorecard")
     judged = scorecard.judged
-    totals = Counter(claim.verdict for claim in judged)
     document.paragraph(
-        "This report reruns published experiments on learning which attributes interact, and sets "
-        "{} of their numbers and claims beside our results. **Reproduced: {}. Misprinted: {}. Not "
-        "reproduced: {}.** Each verdict is computed by a fixed rule; `claims.csv` holds them all.",
-        len(judged),
-        *(totals[verdict] for verdict in ("reproduced", "misprint", "differs")),
+        "Each verdict is computed by a fixed rule, and [claims.csv](claims.csv) holds them all. "
+        "Claims that follow from the definitions check our reading of the problems. Only the "
+        "others say whether the learners behave as published. A claim is *undecided* if its 95% "
+        "interval lies on both sides of its rule's limit."
     )
-    counts = Counter((claim.source, claim.verdict) for claim in judged)
-    sources = dict.fromkeys(claim.source for claim in judged)
-    tally = [(source, *(counts[source, verdict] for verdict in VERDICTS)) for source in sources]
-    document.table(pd.DataFrame(tally, columns=["Source", *map(str.capitalize, VERDICTS)]))
-    if totals["differs"]:
-        document.heading("What did not reproduce", 3)
-        _add_differences(document, [claim for claim in judged if claim.verdict == "differs"])
-    if totals["misprint"]:
-        document.heading("Misprints", 3)
-        document.paragraph("These fail as printed, and match our result once corrected.")
-        misprints = [claim for claim in judged if claim.verdict == "misprint"]
+    document.show(tally(scorecard))
+    for verdict in ("differs", "undecided"):
+        if claims := [claim for claim in judged if claim.verdict == verdict]:
+            document.heading(OPEN[verdict])
+            _add_annotated(document, claims, without="Verdict")
+    if misprints := [claim for claim in judged if claim.verdict == "misprint"]:
+        document.heading(OPEN["misprint"])
+        document.paragraph(MISPRINTS)
         rows = [(claim.source, claim.claim, claim.note) for claim in misprints]
         document.table(pd.DataFrame(rows, columns=["Source", "Claim", "Correction"]))
-    with document.folded(f"All {len(judged)} verdicts, and their rules"):
-        document.table(_table(judged))
-        rules = {claim.rule_name: claim.criterion for claim in judged}
-        document.table(pd.DataFrame(rules.items(), columns=["Rule", "Reproduced if"]))
+    _add_readings(document, scorecard)
+    document.heading("The rules")
+    rules = {claim.rule_name.capitalize(): claim.criterion for claim in judged}
+    document.table(pd.DataFrame(rules.items(), columns=["Rule", "Reproduced if"]))
+    document.heading("All verdicts")
+    for kind, words in KINDS.items():
+        if claims := [claim for claim in judged if claim.kind == kind]:
+            with document.folded(f"Claims that {words} ({len(claims)})"):
+                _add_annotated(document, claims)
     if scorecard.unjudged:
         summary = f"{counted(len(scorecard.unjudged), 'claim')} without a verdict"
         with document.folded(f"{summary}: this config does not run the study's set-up for them"):
@@ -49,33 +70,48 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
 
 
 def add_verdicts(document: Document, experiment: str, scorecard: Scorecard) -> None:
-    """The experiment's claims beside our results, and the notes on those that fail."""
+    """The experiment's claims beside our results, but for those that its own table settles."""
     claims = scorecard.about(experiment)
-    if listed := [claim for claim in claims if not isinstance(claim.detail, TABULATED)]:
-        document.table(_table(listed), "Beside the study.")
-    for verdict, opening in (("differs", "Not reproduced"), ("misprint", "Misprinted")):
-        if failed := [claim for claim in claims if claim.verdict == verdict]:
-            document.paragraph("{}:", opening)
-            document.bullets(_explained(failed))
+    if listed := [
+        claim for claim in claims if claim.note or not isinstance(claim.detail, TABULATED)
+    ]:
+        _add_annotated(document, listed, caption="Beside the study.")
 
 
-def _add_differences(document: Document, claims: list[Judged]) -> None:
-    notes = dict.fromkeys(claim.note for claim in claims if claim.note)
-    numbers = {note: str(number) for number, note in enumerate(notes, 1)}
-    table = _table(claims).drop(columns="Verdict")
-    table["Note"] = [numbers.get(claim.note) for claim in claims]
-    document.table(table.dropna(axis=1, how="all"))
-    document.paragraph("\n".join(f"{number}. {{}}" for number in numbers.values()), *notes)
+def _add_readings(document: Document, scorecard: Scorecard) -> None:
+    studies = {claim.study for claim in scorecard.judged}
+    document.heading("How the studies were read")
+    for fitted, caption in (
+        (
+            True,
+            "Chosen because they reproduce a printed result, which is then no independent check.",
+        ),
+        (False, "Chosen on other grounds, where a study is silent."),
+    ):
+        if rows := [
+            (outline.PARTS[reading.study].title, reading.reading, reading.reason)
+            for reading in scorecard.readings
+            if reading.fitted == fitted and reading.study in studies
+        ]:
+            document.table(pd.DataFrame(rows, columns=["Study", "Reading", "Reason"]), caption)
 
 
-def _explained(claims: list[Judged]) -> list[str]:
-    """Claims with their notes, each note given once."""
-    items: dict[str, list[Judged]] = {}
-    for claim in claims:
-        items.setdefault(claim.note or claim.id, []).append(claim)
-    return [f"{'; '.join(c.claim for c in item)}. {item[0].note}" for item in items.values()]
-
-
-def _table(claims: Iterable[Judged]) -> pd.DataFrame:
-    rows = [(claim.claim, claim.published, claim.measured, claim.verdict) for claim in claims]
-    return pd.DataFrame(rows, columns=["Claim", "Published", "Ours", "Verdict"])
+def _add_annotated(
+    document: Document, claims: Iterable[Judged], caption: str = "", without: str = ""
+) -> None:
+    """A table of claims, and below it each of their notes once."""
+    numbers: dict[str, int] = {}
+    table = pd.DataFrame(
+        {
+            "Claim": claim.claim,
+            "Published": claim.published,
+            "Ours": claim.measured,
+            "95% interval": claim.interval or None,
+            "Verdict": claim.verdict,
+            "Note": str(numbers.setdefault(claim.note, len(numbers) + 1)) if claim.note else None,
+        }
+        for claim in claims
+    )
+    document.table(table.drop(columns=without, errors="ignore").dropna(axis=1, how="all"), caption)
+    if numbers:
+        document.paragraph("\n".join(f"{number}. {{}}" for number in numbers.values()), *numbers)
