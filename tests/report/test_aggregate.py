@@ -1,39 +1,26 @@
 import math
 
 import numpy as np
-import pytest
-from scipy import stats
 
 from linkagelab.pipeline import aggregate
-from linkagelab.pipeline.records import Fold, ModelSummary
-
-
-def folds(errors):
-    return [Fold(90, 10, {"error": error}, ModelSummary()) for error in errors]
-
-
-def test_the_corrected_test_is_a_paired_test_with_a_wider_variance():
-    first, second = np.random.default_rng(0).uniform(0, 0.3, (2, 10))
-    t = stats.ttest_rel(first, second).statistic * math.sqrt(0.1 / (0.1 + 1 / 9))
-    p = aggregate.corrected_t_test(folds(first), folds(second))
-    assert p == pytest.approx(2 * stats.t.sf(abs(t), 9))
-
-
-def test_equal_learners_do_not_differ_and_a_constant_gap_does():
-    assert aggregate.corrected_t_test(folds([0.1, 0.2]), folds([0.1, 0.2])) == 1
-    assert aggregate.corrected_t_test(folds([0.5, 0.5]), folds([0.0, 0.0])) == 0
-
-
-def test_holm_steps_down_and_stays_monotone():
-    adjusted = aggregate.holm([0.01, 0.04, 0.03, 0.005, 0.6])
-    assert adjusted == pytest.approx([0.04, 0.09, 0.09, 0.025, 0.6])
+from linkagelab.report.course import Course
 
 
 def test_an_unsolved_run_counts_as_infinite(made_up):
-    outcomes = {"uniform": [100_000] * 5 + [9e6] * 5, "informed": [100_000] * 6 + [9e6] * 4}
-    table = aggregate.curve_table(made_up(["figure-1"], outcomes)[0]).set_index("learner")
-    assert table.loc["uniform", ["solved", "median_steps"]].tolist() == [5, math.inf]
-    assert table.loc["informed", ["solved", "median_steps"]].tolist() == [6, 100_000]
+    outcomes = {"informed": [100_000] * 6 + [9e6] * 4, "uniform": [100_000] * 5 + [9e6] * 5}
+    (results,) = made_up(["figure-1"], outcomes)
+    series = {series.learner: series for series in results.series}
+    assert aggregate.median_steps(series["informed"]) == 100_000
+    assert aggregate.median_steps(series["uniform"]) == math.inf
+    assert aggregate.solved(series["uniform"]) == 5
+
+
+def test_a_run_that_stops_early_keeps_its_area(made_up):
+    (results,) = made_up(["figure-1"], {"mutation-only": [100_000]})
+    course, series = Course.of(results.experiment), results.series[0]
+    del series.curves[0].checkpoints[2:]
+    stopped, whole, *_ = course.areas(series)
+    assert math.isclose(stopped, whole) and math.isclose(whole, (0.725 + 29) / 30)
 
 
 def test_links_are_scored_against_the_true_blocks(made_up):

@@ -80,7 +80,7 @@ def test_a_continuous_target_has_its_own_scores_whatever_its_scale(folder):
     assert rows.loc[("tiny", "good"), "rmse_mean"] == pytest.approx(1e-5, rel=0.1)
     assert set(table(folder, "numbers--comparison").query("first == 'good'")["better"]) == {"good"}
     assert table(folder, "numbers--tuning").loc[0, ["settings", "folds"]].tolist() == [
-        "max depth 2",
+        "max depth = 2",
         5,
     ]
 
@@ -138,7 +138,7 @@ def test_entries_that_share_a_label_keep_their_keys(default_config, made_up):
         "learners": list("abc"),
     }
     names = list(for_readers(*made_up(["mine"]), {}).learners)
-    assert names == ["a", "b", "XCS (mutation rate 0.1)", "XCS (mutation rate 0.2)"]
+    assert names == ["a", "b", "XCS (mutation rate = 0.1)", "XCS (mutation rate = 0.2)"]
 
 
 def test_one_learner_with_one_fold_and_no_size(own_experiments, write_report):

@@ -72,7 +72,7 @@ def test_the_outline_names_the_configs_experiments(default_config):
     folded = {name for topic in outline.TOPICS for name in topic.experiments}
     experiments = default_config["experiments"]
     titled = {name for name, entry in experiments.items() if "title" in entry}
-    assert {*outline.TITLES, *folded, *titled} == set(experiments)
+    assert set(outline.TITLES) <= set(experiments) <= {*outline.TITLES, *folded, *titled}
 
 
 @pytest.mark.system

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from linkagelab.drawing import new_figure
 from linkagelab.report import style, text
 from linkagelab.report.document import Document
 
@@ -37,7 +38,7 @@ def test_a_document_keeps_names_as_text(form):
     document.heading(AWKWARD)
     document.paragraph("**{}** has {:.1f}", AWKWARD, 0.25)
     document.bullets([AWKWARD])
-    figure = style.new_figure(1, 3)
+    figure = new_figure(1, 3)
     figure.subplots().set_title(AWKWARD)
     document.figure("one", figure, AWKWARD)
     with document.folded(AWKWARD):

@@ -19,6 +19,7 @@ from linkagelab.stats.comparisons import SIGNIFICANCE, holm, rank_test
 from linkagelab.stats.intervals import UNKNOWN, median_interval, ratio_interval
 
 LEAST_RESAMPLED = 6  # with fewer runs, the bootstrap's interval is much too narrow
+COMPACTED = "n_compact_rules_"  # says more than the number of all rules, and takes its place
 SUMMARY = (
     "The time to solve is the median over runs. The other measures are those of the last test, as "
     "mean ± standard deviation."
@@ -31,7 +32,8 @@ def steps(series: Series) -> list[float]:
 
 def summary(results: NamedResults, course: Course) -> ResultTable:
     further = _further_columns(results, course)
-    displayed = [course.score, "rules", *course.further(results)]
+    others = course.further(results)
+    displayed = [course.score, *([] if COMPACTED in others else ["rules"]), *others]
     data, shown = [], []
     for series in results.series:
         middle, solved = aggregate.median_steps(series), aggregate.solved(series)

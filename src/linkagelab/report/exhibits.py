@@ -19,11 +19,6 @@ from linkagelab.studies.details import EncodingRow, Plateau, RuleRow, SchemaRow
 from linkagelab.studies.exact import model_errors
 from linkagelab.studies.scorecard import Scorecard
 
-RULE_PROBLEMS = {
-    "mux6": "6-multiplexer",
-    "hidden-parity4": "Hidden 4-parity",
-    "tight-parity3-mux6": "3-parity/6-multiplexer",
-}
 SLIDES_PROBLEMS = ("HPosDec", "HPosCount", "HParDec", "HParCount")
 
 
@@ -47,7 +42,7 @@ def rule_table(name: str, scorecard: Scorecard) -> Writeup:
         "prints another value, that follows in brackets."
     )
     shown = {
-        "Problem": table["problem"].map(RULE_PROBLEMS).fillna(table["problem"]),
+        "Problem": table["problem"].map(scorecard.evidence.label),
         "Condition": table["condition"],
         "Action": table["action"],
         "Prediction": _beside_printed(table["prediction"], table["printed_prediction"]),
@@ -112,7 +107,11 @@ def schema_mapping(name: str, scorecard: Scorecard) -> Writeup:
 def problem_diagram(name: str, scorecard: Scorecard) -> Writeup:
     names = [f"{family}-{bits}" for bits in (2, 3) for family in SLIDES_PROBLEMS]
     problems = {key: scorecard.evidence.problem(key) for key in names}
-    drawn = {key: problems[key] for key in ("HPosDec-2", "HParCount-2", "HPosCount-3", "HParDec-3")}
+    label = scorecard.evidence.label
+    drawn = {
+        label(key): problems[key]
+        for key in ("HPosDec-2", "HParCount-2", "HPosCount-3", "HParDec-3")
+    }
     writeup = Writeup()
     writeup.figures.figure(
         name,
@@ -128,10 +127,10 @@ def problem_diagram(name: str, scorecard: Scorecard) -> Writeup:
         ],
         columns=["problem", "low", "high", "blocks", "bits", "classes"],
     )
-    shown = table.set_axis(
+    shown = table.assign(problem=table["problem"].map(label)).set_axis(
         ["Problem", "Lower level", "Upper level", "Blocks", "Bits", "Classes"], axis=1
     )
-    caption = "The eight problems. The number in a name is the size of its blocks."
+    caption = "The eight problems, with the blocks of their relevant bits."
     writeup.analysis.show(ResultTable(name, table, shown, caption))
     return writeup
 
@@ -145,14 +144,15 @@ def no_guidance(name: str, scorecard: Scorecard) -> Writeup:
             model = f"M{number}: {notation.groups(groups)}"
             rows.append((problem, model, round(error, 4), round(100 * error / errors[0], 1)))
     table = pd.DataFrame(rows, columns=["problem", "model", "squared_error", "percent_of_m1"])
-    shown = table.assign(
+    named = table.assign(problem=table["problem"].map(scorecard.evidence.label))
+    shown = named.assign(
         squared_error=table["squared_error"].map("{:.4f}".format),
         percent_of_m1=table["percent_of_m1"].map("{:.1f}".format),
     ).set_axis(["Problem", "Model", "Squared error", "Share of M1's (%)"], axis=1)
     caption = "The least squared error of each model, exactly, on all inputs."
     writeup = Writeup()
     writeup.analysis.show(ResultTable(name, table, shown, caption, keys=2))
-    second = table.groupby("problem").nth(1)
+    second = named.groupby("problem").nth(1)
     bits = scorecard.evidence.problem(problem).n_bits
     writeup.figures.paragraph(
         "To reach M3, a search that merges two groups at a time must pass through M2. On {}, M2 "
@@ -166,7 +166,7 @@ def no_guidance(name: str, scorecard: Scorecard) -> Writeup:
     figure = drawing.new_figure(2.3)
     axes = figure.subplots()
     shades = ["#C8C8C8", "#858585", "#383838"]
-    sns.barplot(table, x="problem", y="percent_of_m1", hue="model", palette=shades, ax=axes)
+    sns.barplot(named, x="problem", y="percent_of_m1", hue="model", palette=shades, ax=axes)
     for bars in axes.containers:
         axes.bar_label(cast(BarContainer, bars), fmt="%.0f", size=7)
     axes.set(xlabel="Problem", ylabel="Squared error (% of M1's)", ylim=(0, 110))

@@ -31,8 +31,9 @@ def write_up(results: NamedResults, scorecard: Scorecard, looks: Looks) -> Write
             writeup = write_validations(results, protocol, scorecard, looks)
         case _:
             return EXHIBITS[results.name](results.name, scorecard)
-    _add_findings(writeup.analysis, results)
-    _add_models(writeup.details, results)
+    if results.name not in (*outline.SUPPORTING, *outline.SENSITIVITY):
+        _add_findings(writeup.analysis, results)
+        _add_models(writeup.details, results)
     with writeup.details.html_only():
         writeup.details.show(_timings(results))
     return writeup

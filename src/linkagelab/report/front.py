@@ -109,9 +109,9 @@ def _errors(experiments: list[NamedResults], scorecard: Scorecard) -> list[str]:
             learner = names[claim.detail.series.learner]
             outcomes.setdefault(learner, []).append(claim.verdict == "reproduced")
     shares = [f"{sum(held)} of {len(held)} for {learner}" for learner, held in outcomes.items()]
-    return [
-        f"The gESMC study: of its printed errors, we reproduce {notation.joined(shares)}."
-    ] * bool(shares)
+    if not shares:
+        return []
+    return [f"The gESMC study: of its printed errors, we reproduce {notation.joined(shares)}."]
 
 
 def _add_cautions(document: Document, scorecard: Scorecard) -> None:

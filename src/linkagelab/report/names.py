@@ -69,7 +69,7 @@ def _learner(key: str, entry: LearnerEntry, own: bool) -> str:
 def _labelled(key: str, entry: Entry, title: str | None = None) -> str:
     if not (label := entry.label or title):
         return key
-    swept = ", ".join(f"{setting(name)} {value}" for name, value in entry.swept.items())
+    swept = ", ".join(f"{setting(name)} = {value}" for name, value in entry.swept.items())
     return f"{label} ({swept})" if swept else label
 
 

@@ -114,12 +114,14 @@ TITLES = {
     "problem-diagram": "The problems",
     "blocks-2bit": "Blocks of two bits",
     "blocks-3bit": "Blocks of three bits",
+    "c45-repeats": "Further repeats of C4.5 on parity",
+    "gesmc-repeats": "Further repeats of gESMC's chance merges",
     "c45-quarter": "Sensitivity check: C4.5 on a quarter of the rows",
     "no-guidance": "Why M1 → M2 → M3 gives no guidance",
     "mux6-groups": "The 6-multiplexer's groups",
     "gesmc-proposals": "The slides' proposals: larger merges, annealing and overlap",
 }
-SUPPORTING = ("xcs-more-runs", "c45-repeats")  # more runs for verdicts: a table, and no figure
+SUPPORTING = ("xcs-more-runs", "c45-repeats", "gesmc-repeats")  # more runs for verdicts; no figure
 SENSITIVITY = ("c45-quarter",)  # shown beside the judged errors
 OFF_THE_FRONT = (*SUPPORTING, "xcs-remarks", "mux6-groups")
 

@@ -15,7 +15,7 @@ from linkagelab.report import style
 from linkagelab.report.measures import measure
 from linkagelab.report.names import NamedResults
 from linkagelab.report.style import Looks
-from linkagelab.report.validation_tables import estimate
+from linkagelab.report.validation_tables import Beside, estimate
 
 MARKERS = "osD^vP<>Xh"
 _PRINTED: dict[str, Any] = {
@@ -28,7 +28,10 @@ _PRINTED: dict[str, Any] = {
 
 
 def scores(
-    results: NamedResults, names: Sequence[str], looks: Looks, printed: dict[tuple[str, str], float]
+    results: NamedResults,
+    names: Sequence[str],
+    looks: Looks,
+    printed: dict[tuple[str, str], Beside],
 ) -> Figure:
     """A panel a score. A band holds a problem's learners, or a learner of a lone problem.
 
@@ -49,14 +52,16 @@ def scores(
     panels = figure.subplots(1, len(drawn), sharey=True, squeeze=False)[0]
     for axes, name in zip(panels, drawn, strict=True):
         for series in results.series:
-            value, y, color = estimate(series, name), height(series), looks[series.learner].color
+            beside = printed.get(results.keys_of(series))
+            value = estimate(beside.error.series if beside else series, name)
+            y, color = height(series), looks[series.learner].color
             marker = markers[learners.index(series.learner)]
             if name != "model_size":
                 axes.plot(value.interval, [y, y], color=color, linewidth=1.1)
             x = max(value.mean, 1) if name == "model_size" else value.mean
             axes.plot(x, y, marker, color=color, markersize=4.5, markeredgewidth=0)
-            if name == "error" and results.keys_of(series) in printed:
-                axes.plot(printed[results.keys_of(series)], y, **_PRINTED)
+            if name == "error" and beside:
+                axes.plot(beside.error.mean, y, **_PRINTED)
         for boundary in range(1, len(bands)):
             axes.axhline(boundary - 0.5, color=drawing.PALE, linewidth=0.8)
         _frame(axes, name, len(drawn))

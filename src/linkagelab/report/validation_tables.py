@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import combinations
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -16,11 +16,19 @@ from linkagelab.report.measures import Estimate, measure
 from linkagelab.report.names import NamedResults, setting
 from linkagelab.report.writeup import interval_table, significant, tidy_table
 from linkagelab.stats.comparisons import SIGNIFICANCE, corrected_t_test, holm
+from linkagelab.studies.details import PrintedError
 from linkagelab.studies.scorecard import Judged
 
 # By whether the target is continuous. The first score is the one that learners are ranked by.
 SCORES = {False: ("error", "balanced_accuracy", "log_loss", "auc"), True: ("rmse", "mae", "r2")}
 _ANY_SCALE = ["log_loss", "auc", "rmse", "mae", "r2"]
+
+
+class Beside(NamedTuple):
+    """A study's printed error, and the verdict on it."""
+
+    claim: Judged
+    error: PrintedError
 
 
 def scores(results: NamedResults, problem: str) -> tuple[str, ...]:
@@ -33,36 +41,43 @@ def estimate(series: Series, name: str) -> Estimate:
     return measure(name).summarise((_value(fold, name) for fold in folds), _overlap(folds))
 
 
-def summary(results: NamedResults, claims: dict[tuple[str, str], Judged]) -> ResultTable:
-    """`claims` are the printed errors, by the config's names. They replace the lesser scores."""
+def summary(results: NamedResults, printed: dict[tuple[str, str], Beside]) -> ResultTable:
+    """A study's `printed` errors, by the config's names, take the place of the lesser scores."""
     data, shown = [], []
     for series in results.series:
-        names = scores(results, series.problem)
-        first, *others = (estimate(series, name) for name in names)
-        size = estimate(series, "model_size")
-        means = {name: other.mean for name, other in zip(names[1:], others, strict=True)}
+        main, *others = scores(results, series.problem)
+        first = estimate(series, main)
         data.append(
             {"problem": series.problem, "learner": series.learner}
             | {"folds": len(aggregate.folds(series))}
-            | {f"{names[0]}_mean": first.mean, f"{names[0]}_std": first.deviation}
-            | means
-            | {"model_size": size.mean}
+            | {f"{main}_mean": first.mean, f"{main}_std": first.deviation}
+            | {name: estimate(series, name).mean for name in (*others, "model_size")}
         )
         row = {"Problem": series.problem, "Learner": series.learner}
-        row |= {first.measure.heading: first.spread, "95% interval": first.bounds}
-        if claim := claims.get(results.keys_of(series)):
-            row |= {"Printed": claim.published, "Verdict": claim.verdict}
-        if not claims:
-            row |= {other.measure.heading: other.spread for other in others}
-        whole = size.mean >= 100 or not size.deviation > 0
-        shown.append(row | {"Model size": notation.number(size.mean, 0 if whole else 1)})
-    table = pd.DataFrame(shown)
-    table["Model size"] = table.pop("Model size")
+        if beside := printed.get(results.keys_of(series)):
+            series = beside.error.series
+            row |= {"Printed": beside.claim.published, "Verdict": beside.claim.verdict}
+        for name in (main,) if printed else (main, *others):
+            row[measure(name).heading] = estimate(series, name).spread
+        size = estimate(series, "model_size")
+        written = notation.number(size.mean, 1 if size.mean < 100 and size.deviation > 0 else 0)
+        shown.append(row | {"95% interval": estimate(series, main).bounds, "Model size": written})
+    mains, lesser = (
+        [measure(name).heading for names in SCORES.values() for name in names[part]]
+        for part in (slice(1), slice(1, None))
+    )
+    order = ["Problem", "Learner", *mains, "95% interval", "Printed", "Verdict", *lesser]
+    caption = "Mean ± standard deviation over folds. The interval allows for shared training rows."
+    if any(
+        len(b.error.series.validations) > len(results.series[0].validations)
+        for b in printed.values()
+    ):
+        caption += " Where a verdict rests on further repeats, so does its row, but not the CSV's."
     return tidy_table(
         results.name,
         _for_programs(results, pd.DataFrame(data)),
-        table,
-        "Mean ± standard deviation over folds. The interval allows for shared training rows.",
+        pd.DataFrame(shown).reindex(columns=[*order, "Model size"]),
+        caption,
         keys=2,
     )
 
@@ -183,7 +198,7 @@ def groups(results: NamedResults) -> ResultTable | None:
 
 def tuning(results: NamedResults) -> ResultTable | None:
     def written(chosen: dict[str, Any] | None) -> str:
-        return ", ".join(f"{setting(key)} {value}" for key, value in (chosen or {}).items())
+        return ", ".join(f"{setting(key)} = {value}" for key, value in (chosen or {}).items())
 
     rows = []
     for series in results.series:
@@ -209,6 +224,7 @@ def _for_programs(results: NamedResults, table: pd.DataFrame) -> pd.DataFrame:
     """Percentages have two decimals. The other scores come last, if any learner has them."""
     free = [c for c in table.columns if c.removesuffix("_mean").removesuffix("_std") in _ANY_SCALE]
     usual = table.drop(columns=free).round(2)
+    usual["model_size"] = usual.pop("model_size")
     return results.keyed(usual.join(significant(table[free].dropna(axis=1, how="all"), 5, free)))
 
 

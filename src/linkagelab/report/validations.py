@@ -32,9 +32,13 @@ def write_validations(
         "problem has its own test file. Model size counts rules, tree nodes, machines, "
         "coefficients or cells.",
         [_outcome(results, problem, brief=bool(claims)) for problem in results.problems],
-        summary=tables.summary(results, {keys: claim for keys, (claim, _) in claims.items()}),
+        summary=tables.summary(results, claims),
     )
-    _add_figures(writeup, results, looks, {keys: error.mean for keys, (_, error) in claims.items()})
+    writeup.details.save(tables.folds(results))
+    writeup.details.save(tables.intervals(results))
+    if results.name in outline.SUPPORTING:
+        return replace(writeup, outcomes=[])
+    _add_figures(writeup, results, looks, claims)
     for table in filter(None, (tables.groups(results), tables.tuning(results))):
         writeup.analysis.show(table)
     if not claims:
@@ -47,8 +51,6 @@ def write_validations(
         )
     if comparison := tables.comparison(results):
         writeup.details.show(comparison)
-    writeup.details.save(tables.folds(results))
-    writeup.details.save(tables.intervals(results))
     return writeup
 
 
@@ -91,16 +93,21 @@ def _beside_judged(results: NamedResults, scorecard: Scorecard) -> ResultTable |
     )
 
 
-def _printed_errors(claims: list[Judged]) -> dict[tuple[str, str], tuple[Judged, PrintedError]]:
+def _printed_errors(claims: list[Judged]) -> dict[tuple[str, str], tables.Beside]:
     return {
-        (claim.detail.series.problem, claim.detail.series.learner): (claim, claim.detail)
+        (claim.detail.series.problem, claim.detail.series.learner): tables.Beside(
+            claim, claim.detail
+        )
         for claim in claims
         if isinstance(claim.detail, PrintedError)
     }
 
 
 def _add_figures(
-    writeup: Writeup, results: NamedResults, looks: Looks, printed: dict[tuple[str, str], float]
+    writeup: Writeup,
+    results: NamedResults,
+    looks: Looks,
+    printed: dict[tuple[str, str], tables.Beside],
 ) -> None:
     """Continuous targets have units of their own, so each gets a figure of its own."""
     continuous = [problem for problem, data in results.data.items() if data.continuous]

@@ -21,6 +21,7 @@ MISPRINTS = (
 
 
 def tally(scorecard: Scorecard) -> ResultTable:
+    counts: Counter[tuple[str, str, str]]
     counts = Counter((claim.study, claim.kind, claim.verdict) for claim in scorecard.judged)
     rows = [
         (study, kind, *(counts[study, kind, verdict] for verdict in VERDICTS))
@@ -32,7 +33,11 @@ def tally(scorecard: Scorecard) -> ResultTable:
     titles = {study: part.title for study, part in outline.PARTS.items()}
     shown = data.assign(study=data["study"].map(titles), kind=data["kind"].map(KINDS))
     shown = shown.rename(columns={"kind": "claims that"}).rename(columns=str.capitalize)
-    return ResultTable("claims--tally", data, shown, "The number of claims by verdict.", keys=2)
+    caption = (
+        "The number of claims by verdict. One is undecided if its 95% interval lies on both sides "
+        "of its rule's limit."
+    )
+    return ResultTable("claims--tally", data, shown, caption, keys=2)
 
 
 def add_scorecard(document: Document, scorecard: Scorecard) -> None:
@@ -40,8 +45,7 @@ def add_scorecard(document: Document, scorecard: Scorecard) -> None:
     document.paragraph(
         "Each verdict is computed by a fixed rule, and [claims.csv](claims.csv) holds them all. "
         "Claims that follow from the definitions check our reading of the problems. Only the "
-        "others say whether the learners behave as published. A claim is *undecided* if its 95% "
-        "interval lies on both sides of its rule's limit."
+        "others say whether the learners behave as published."
     )
     document.show(tally(scorecard))
     for verdict in ("differs", "undecided"):

@@ -34,7 +34,7 @@ def tidy_table(
     name: str, data: pd.DataFrame, shown: pd.DataFrame, caption: str, keys: int
 ) -> ResultTable:
     """Without empty columns. The first key is the problem, and a lone one leads the caption."""
-    filled = shown.loc[:, (shown.fillna("") != "").any().to_numpy()]
+    filled = shown.loc[:, (shown.notna() & shown.ne("")).any().to_numpy()]
     if filled["Problem"].nunique() > 1:
         return ResultTable(name, data, filled, caption, keys)
     caption = f"{filled['Problem'].iloc[0]}. {caption}"
