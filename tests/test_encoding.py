@@ -152,3 +152,12 @@ def test_a_refused_fit_leaves_the_model_usable():
     with pytest.raises(ValueError, match="inconsistent"):
         model.fit(X[:, :1], [1, 2])
     assert model.predict(X).tolist() == y
+
+
+@pytest.mark.parametrize(
+    "levels", [["1", "01", "7", "x"], [False, True], ["TRUE", "2.0"], [3, 300]]
+)
+def test_bytes_find_the_categories_that_they_spell(levels):
+    encoder = Encoder.learn(pd.DataFrame({"a": pd.Categorical(levels)}), 8)
+    new = np.arange(10)[:, None]
+    np.testing.assert_equal(encoder.codes(new), encoder.codes(new.astype(object)))

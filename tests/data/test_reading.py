@@ -409,3 +409,9 @@ def test_a_stray_cell_is_named_but_stray_formatting_is_harmless(tmp_path):
     book.save(path)
     with pytest.raises(ValueError, match="reaches AZ1048576"):
         read_table(path)
+
+
+def test_a_long_text_is_held_once(read):
+    long = "a long remark " * 10 + "ends"
+    column = read("remark,n\n" + f"{long},1\n,2\n" * 3)["remark"]
+    assert column[0] == long and column[0] is column[2] and column.isna().sum() == 3

@@ -133,7 +133,19 @@ class Column:
             numbers = self.numbers(entries)
             return np.where(np.isnan(numbers), self.size, np.searchsorted(self.cuts, numbers))
         values, positions = entries if isinstance(entries, Categories) else Categories.of(entries)
-        return np.array([self._code(value) for value in values], np.uint16).take(positions)
+        codes = list(map(self._codes.get, values))
+        if None in codes:
+            codes = list(map(self._code, values))
+        return np.array(codes, np.uint16).take(positions)
+
+    def byte_codes(self) -> np.ndarray:
+        """The code of each number from 0 to 255."""
+        if self.numeric:
+            return self.encode(np.arange(256.0))
+        codes = np.full(256, self.size)
+        for number in {*self.levels, *map(_meaning, self.levels)}.intersection(range(256)):
+            codes[int(number)] = self._code(float(number))
+        return codes
 
     @cached_property
     def _codes(self) -> dict[Any, int]:

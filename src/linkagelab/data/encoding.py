@@ -99,7 +99,7 @@ class Encoder:
         for column in self.columns:
             kind = kinds.setdefault((column.numeric, column.levels, column.cuts), len(kinds))
             if kind == len(tables):
-                tables.append(column.encode(np.arange(256.0)))
+                tables.append(column.byte_codes())
             kind_of.append(kind)
         return np.array(tables, np.uint16), np.array(kind_of, np.uint32)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -27,7 +28,12 @@ class TableEstimator(BaseEstimator):
                 f"{n_targets:,}."
             )
         encoder = Encoder.learn(table, max_bins)
-        validate_data(self, table.given, skip_check_array=True)
+        names = table.names
+        if set(map(type, names)) == {str} and len(set(names)) == len(names):
+            # As validate_data does, in a twentieth of the time: it shows on small tables.
+            self.feature_names_in_, self.n_features_in_ = np.array(names, object), len(names)
+        else:
+            validate_data(self, table.given, skip_check_array=True)
         self.encoder_, self._fitted_on_frame = encoder, table.is_frame
         return table
 

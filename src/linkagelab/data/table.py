@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from sklearn.utils import check_array
 
 from linkagelab.data.limits import MAX_CELLS, check_limit
@@ -14,6 +15,7 @@ from linkagelab.data.limits import MAX_CELLS, check_limit
 Name = str | int
 
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal"}
+_WITH_NULL = pc.DictionaryEncodeOptions(null_encoding="encode")
 _YEAR = 365.2425 * 86_400  # in seconds
 Group = tuple[int, ...]  # attributes, by their columns' indices
 
@@ -26,10 +28,11 @@ class Categories(NamedTuple):
 
     @classmethod
     def of(cls, cells: Any) -> Self:
-        if isinstance(cells.dtype, pd.StringDtype):  # Arrow is many times quicker with text
-            text = pa.array(cells.array)
-            text = text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
-            words = text.dictionary_encode(null_encoding="encode")
+        if isinstance(cells, pd.arrays.ArrowStringArray):  # many times quicker than factorize
+            text = cells.__arrow_array__()
+            if isinstance(text, pa.ChunkedArray):
+                text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
+            words = pc.call_function("dictionary_encode", [text], _WITH_NULL)
             return cls(words.dictionary.to_pylist(), words.indices.to_numpy())
         positions, distinct = pd.factorize(cells)  # a missing cell is at position -1
         return cls(distinct.tolist() + [None] * int(positions.min(initial=0) < 0), positions)
@@ -60,10 +63,9 @@ class Table:
     def as_bytes(self) -> np.ndarray | None:
         """The table if it holds only whole numbers up to 255, as bits and genotypes do."""
         given = self.given
-        dtypes = given.dtypes.tolist() if isinstance(given, pd.DataFrame) else [given.dtype]
-        if not all(isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in dtypes):
+        if not all(map(_is_plain, self._columns if self.is_frame else [given])):
             return None
-        array = np.asarray(given)
+        array = given.to_numpy() if isinstance(given, pd.DataFrame) else given
         with np.errstate(invalid="ignore"):
             small = array.astype(np.uint8, copy=False)
         if array.dtype.kind == "f":
@@ -84,9 +86,17 @@ class Table:
         return self._entries[j]
 
     @cached_property
-    def _columns(self) -> list[pd.Series]:
-        frame = self.given if self.is_frame else pd.DataFrame(self.given, copy=False)
-        return [cells for _, cells in frame.items()]  # type: ignore[union-attr]
+    def _columns(self) -> list[Any]:
+        """Bare arrays where pandas offers them, since a Series costs more than a short column."""
+        if not isinstance(self.given, pd.DataFrame):
+            return list(self.given.T)
+        if arrays := getattr(self.given, "_iter_column_arrays", None):
+            return list(arrays())
+        return [cells for _, cells in self.given.items()]
+
+
+def _is_plain(cells: Any) -> bool:
+    return isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "iuf"
 
 
 def as_table(X: Any) -> Table:
@@ -109,12 +119,15 @@ def _dense(matrix: Any) -> np.ndarray:
     return (matrix.astype(np.uint8) if (matrix.data == 1).all() else matrix).toarray()
 
 
-def entries_of(cells: pd.Series) -> Entries:
+def entries_of(cells: Any) -> Entries:
     """Numbers, dates (as years) and durations (as seconds) are numeric, unless in a `category`."""
-    dtype = cells.dtype
-    if isinstance(dtype, pd.StringDtype | pd.CategoricalDtype):
+    if _is_plain(cells):
+        return np.asarray(cells, float)
+    if not isinstance(cells.dtype, pd.StringDtype):
+        cells = pd.Series(cells, copy=False)
+    if isinstance(cells.dtype, pd.StringDtype | pd.CategoricalDtype):
         return Categories.of(cells)
-    kind = pd.api.types.infer_dtype(cells.dropna() if dtype.kind == "O" else cells)
+    kind = pd.api.types.infer_dtype(cells.dropna() if cells.dtype.kind == "O" else cells)
     if kind in _NUMBERS:
         return cells.to_numpy(float, na_value=np.nan)
     if kind == "period":

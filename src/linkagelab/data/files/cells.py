@@ -45,6 +45,9 @@ class Cells:
     def text(self, row: int) -> str:
         return self.words[self.codes[row]].as_py()
 
+    def is_alone(self, row: int) -> bool:
+        return self.counts[self.codes[row]] == 1
+
     def spelled(self, words: np.ndarray) -> list[str]:
         """Those of the flagged words that some row holds."""
         return self.words.filter(words & (self.counts > 0)).to_pylist()
@@ -97,10 +100,8 @@ def to_cells(texts: Iterable[Any], missing: list[str] = MISSING) -> list[Cells]:
     blank = _flags(pc.equal(words, ""))
     absent = _flags(pc.is_in(words, pa.array(missing)))
     point, comma = _numbers(words)
-    no_number = absent.copy()
-    text = np.isnan(point)
-    no_number[text] |= _matches(words.filter(text), _MISSING_NUMBER)
-    facts = (words, blank, absent, no_number, _matches(words, _CODE), point, comma)
+    no_number = absent | _matches(words, _MISSING_NUMBER, np.isnan(point))
+    facts = (words, blank, absent, no_number, _matches(words, _CODE, point == comma), point, comma)
     cells, start = [], 0
     for own_words, codes in columns:
         own = slice(start, start + len(own_words))
@@ -128,8 +129,8 @@ def _numbers(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     point[plain] = words.filter(plain).cast(pa.float64()).to_numpy()
     dotted = _flags(pc.match_substring(words, "."))
     comma[~dotted] = point[~dotted]
-    dressed = ~plain
-    dressed[plain & dotted] = _matches(words.filter(plain & dotted), r"^[+-]?[1-9]\d?\d?\.\d{3}$")
+    short = pc.binary_length(words).to_numpy() <= 8
+    dressed = ~plain | _matches(words, r"^[+-]?[1-9]\d?\d?\.\d{3}$", dotted & short)
     bare = pc.utf8_normalize(words.filter(dressed), "NFKC")
     percent = _flags(pc.ends_with(bare, "%"))
     for pattern, plainer in _PLAINER:
@@ -142,15 +143,17 @@ def _numbers(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:
 def _grouped_numbers(words: pa.Array, decimal: str, thousands: str) -> np.ndarray:
     pattern = _GROUPED_NUMBER.format(decimal=decimal, thousands=thousands)
     fits = _matches(pc.replace_substring_regex(words, r"(\d)[eE][+-]?\d+$", r"\1"), pattern)
-    fits &= _matches(words, r"\d")
+    fits = _matches(words, r"\d", fits)
     digits = pc.replace_substring_regex(words.filter(fits), f"[{thousands} ']", "")
     numbers = np.full(len(words), np.nan)
     numbers[fits] = pc.replace_substring(digits, decimal, ".").cast(pa.float64()).to_numpy()
     return numbers
 
 
-def _matches(words: pa.Array, pattern: str) -> np.ndarray:
-    return _flags(pc.match_substring_regex(words, pattern))
+def _matches(words: pa.Array, pattern: str, among: np.ndarray | None = None) -> np.ndarray:
+    found = np.ones(len(words), bool) if among is None else among.copy()
+    found[found] = _flags(pc.match_substring_regex(words.filter(found), pattern))
+    return found
 
 
 def _flags(flags: pa.Array) -> np.ndarray:

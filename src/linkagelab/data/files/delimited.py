@@ -42,14 +42,14 @@ def read_delimited(text: str, expected: Collection[str], separator: str | None) 
     names = list(map(str, range(width)))
     table = pyarrow.csv.read_csv(
         pa.py_buffer((text + "\n\n").encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**26),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**25),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _WORDS)),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _WORDS), check_utf8=False),
     )
     if ragged:
         fitted = [row[:width] + [""] * (width - len(row)) for row in ragged.values()]

@@ -159,38 +159,28 @@ def _has_row_names(grid: Grid, first_name: str, rows: np.ndarray) -> bool:
     numbers = first.point[first.codes]  # NaN for text, which fails no test
     if first.counts.max() > 1 or (numbers % 1 > 0).any():
         return False
-    in_order = not (np.diff(numbers) < 0).any() or numbers.max() <= 2 * len(rows)
+    if numbers.max() > 2 * len(rows) and (numbers[0] > 1000 or (np.diff(numbers) < 0).any()):
+        return False  # neither all rows, shuffled, nor some of them in order
     ids_follow = second.counts.max() == 1 and not (second.point % 1 > 0).any()
-    return in_order and (ids_follow or not ID_NAME.search(first_name))
+    return ids_follow or not (ID_NAME.search(first_name) or "name" in first_name.lower())
 
 
 def _without_footer(grid: Grid, filled: np.ndarray, rows: np.ndarray, is_new: bool) -> np.ndarray:
     """Drops remarks set apart below the table, and totals. In new rows, "average" is a value."""
-    end = len(rows)
-    if len(grid.columns) > 1:
-        lone = end
-        while lone > 1 and filled[:, rows[lone - 1]].sum() == 1:
-            lone -= 1
-        for position in range(lone, end):
-            row = int(rows[position])
-            cells = grid.columns[filled[:, row].argmax()]
-            apart = row > rows[position - 1] + 1 or row in grid.ragged
-            if apart and not cells.is_number[cells.codes[row]] and _is_alone(cells, row):
-                end = position
-                break
-        while end > 2 and _is_total(grid, filled, rows[end - 1], _TOTAL if is_new else _SUMMARY):
-            end -= 1
+    end = lone = len(rows)
+    while len(grid.columns) > 1 and lone > 1 and filled[:, rows[lone - 1]].sum() == 1:
+        row = int(rows[lone := lone - 1])
+        cells = grid.columns[filled[:, row].argmax()]
+        apart = row > rows[lone - 1] + 1 or row in grid.ragged
+        if apart and not cells.is_number[cells.codes[row]] and cells.is_alone(row):
+            end = lone
+    while len(grid.columns) > 1 and end > 2:
+        row, titles = rows[end - 1], _TOTAL if is_new else _SUMMARY
+        title = grid.columns[filled[:, row].argmax()].text(row)
+        words = (c for c in grid.columns if not (c.is_number | c.no_number)[c.codes[row]])
+        if not (titles.fullmatch(title) and all(c.is_alone(row) for c in words)):
+            break
+        end -= 1
     if end < len(rows):
         grid.notes.append(f"Skipped below the data: {rows_named((rows[end:] + 1).tolist())}.")
     return rows[:end]
-
-
-def _is_total(grid: Grid, filled: np.ndarray, row: int, title: re.Pattern[str]) -> bool:
-    """Under its title it holds only numbers, or words that no row of data has."""
-    first = grid.columns[filled[:, row].argmax()]
-    words = (c for c in grid.columns if not (c.is_number | c.no_number)[c.codes[row]])
-    return bool(title.fullmatch(first.text(row))) and all(_is_alone(c, row) for c in words)
-
-
-def _is_alone(cells: Cells, row: int) -> bool:
-    return cells.counts[cells.codes[row]] == 1

@@ -58,20 +58,17 @@ def naming(path: FilePath) -> Iterator[None]:
         raise ValueError(f"{os.fspath(path)}: {error}") from None
 
 
-def read_sheet(
-    path: FilePath,
-    expected: Collection[str],
-    missing: Codes = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    header: int | Sequence[int] | None = None,
-) -> Sheet:
+def read_sheet(path: FilePath, expected: Collection[str], **options: Unpack[Options]) -> Sheet:
+    if unknown := options.keys() - Options.__annotations__:
+        raise TypeError(f"There is no option {listed(unknown)}.")
+    header = options.get("header")
     rows = None if header is None else np.ravel(header or []).tolist()
     if not all(isinstance(row, int) and row > 0 for row in rows or ()):
         raise ValueError(f"the header must be rows counted from 1, or 0 for none; got {header!r}.")
-    grid = read_grid(Path(path).expanduser(), expected, encoding, separator)
+    file = Path(path).expanduser()
+    grid = read_grid(file, expected, options.get("encoding"), options.get("separator"))
     sheet = find_table(grid, expected, rows)
-    if not (codes := missing_codes(missing)):
+    if not (codes := missing_codes(options.get("missing"))):
         return sheet
     numbers = to_cells([codes])[0].point
     for name, cells in sheet.columns.items():
@@ -99,14 +96,11 @@ def typed(sheet: Sheet, names: Iterable[str], types: Mapping[str, str]) -> pd.Da
     decimal, types = values.decimal_mark(sheet), {**sheet.types, **types}
     columns, doubtful, earlier = {}, [], len(sheet.notes)
     for name in names:
-        if (
-            types[name] == "numeric"
-            if name in types
-            else values.holds_numbers(sheet, name, decimal)
-        ):
+        kind = types.get(name)
+        if kind == "numeric" or (kind is None and values.holds_numbers(sheet, name, decimal)):
             columns[name] = values.as_numbers(sheet, name, decimal)
         else:
-            columns[name] = values.as_categories(sheet, name, exact=name in types)
+            columns[name] = values.as_categories(sheet, name, exact=kind is not None)
             doubtful += [name] * values.na_among_words(sheet, name)
     if (surplus := len(sheet.notes) - earlier - _COLUMN_NOTES) > 1:
         sheet.notes[-surplus:] = [f"There are {surplus:,} more notes on single columns."]

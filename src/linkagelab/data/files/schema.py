@@ -8,7 +8,7 @@ import pandas as pd
 
 from linkagelab.data.files.layout import Sheet
 from linkagelab.data.files.reading import FilePath, Options, missing_codes, read_sheet
-from linkagelab.data.files.values import as_known, as_numbers, decimal_mark, require_numbers
+from linkagelab.data.files.values import as_known, as_numbers, decimal_mark
 from linkagelab.data.wording import listed, name_key
 
 
@@ -74,7 +74,10 @@ class Schema:
             if (levels := self.levels[name]) is not None:
                 columns[name] = as_known(sheet, name, levels, self.keeps_case)
                 continue
-            if name not in self.coerced:
-                require_numbers(sheet, name)
+            cells = sheet.columns[name]
+            text = ~cells.no_number & ~cells.is_number
+            if name not in self.coerced and cells.spelled(text):
+                where = sheet.first(name, text)
+                raise ValueError(f"column {name!r} held numbers in training, but {where}.")
             columns[name] = as_numbers(sheet, name, decimal)
         return pd.DataFrame(columns, index=range(len(sheet.rows)))

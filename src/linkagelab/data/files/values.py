@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from linkagelab.wording import counted
 
 FEW_VALUES = 12  # up to this many distinct numbers or dates serve well as categories
 _ANSWERS = {"no", "ok", "ja", "si", "y", "n", "m", "f", "t"}  # short, yet no symbols
+_LONG = 50  # characters
 _NARROW = {0xFF01 + i: 0x21 + i for i in range(94)}  # full-width forms of ASCII
 
 
@@ -72,14 +74,6 @@ def holds_numbers(sheet: Sheet, name: str, decimal: str | None) -> bool:
     return not text.any()
 
 
-def require_numbers(sheet: Sheet, name: str) -> None:
-    cells = sheet.columns[name]
-    if (text := (cells.counts > 0) & ~cells.no_number & ~cells.is_number).any():
-        raise ValueError(
-            f"column {name!r} held numbers in training, but {sheet.first(name, text)}."
-        )
-
-
 def as_numbers(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray:
     """Integers if all are whole and present. Text becomes missing."""
     cells = sheet.columns[name]
@@ -97,25 +91,19 @@ def as_numbers(sheet: Sheet, name: str, decimal: str | None) -> np.ndarray:
             f"{sheet.first(name, used & np.isnan(cells.comma))} and "
             f"{sheet.first(name, used & np.isnan(cells.point))}. Use one of them."
         )
-    if len(readings) == 2 and (unsure := used & (cells.point != cells.comma)).any():
-        decimal = decimal or _customary_mark(sheet, name, unsure)
+    unsure = used & (cells.point != cells.comma)
+    if len(readings) == 2 and not decimal and unsure.any() and "," in cells.spelled(unsure)[0]:
+        decimal = {",": ".", ";": ","}.get(sheet.separator)
+        if not decimal:
+            raise ValueError(
+                f"in column {name!r}, {sheet.first(name, unsure)}, and its comma could mark "
+                "decimals or thousands. Save the numbers with a decimal point alone."
+            )
     numbers = readings.get(decimal or ".", next(iter(readings.values())))
     held = numbers[cells.counts > 0]
     if (np.abs(held) < 2**53).all() and (held == np.rint(held)).all():
         numbers = np.where(used, numbers, 0).astype(np.int64)
     return numbers.take(cells.codes)
-
-
-def _customary_mark(sheet: Sheet, name: str, unsure: np.ndarray) -> str:
-    cells = sheet.columns[name]
-    if "," not in cells.words[unsure.argmax()].as_py() or sheet.separator == ",":
-        return "."
-    if sheet.separator == ";":
-        return ","
-    raise ValueError(
-        f"in column {name!r}, {sheet.first(name, unsure)}, and its comma could mark decimals or "
-        "thousands. Save the numbers with a decimal point and no thousands separator."
-    )
 
 
 def as_categories(sheet: Sheet, name: str, exact: bool) -> pd.api.extensions.ExtensionArray:
@@ -141,9 +129,9 @@ def as_categories(sheet: Sheet, name: str, exact: bool) -> pd.api.extensions.Ext
     return _column(cells, ~cells.missing, words)
 
 
-def _key(word: str) -> str:
+def _key(word: str, form: Literal["NFC", "NFKC"] = "NFC") -> str:
     """The same for spellings that differ in case, width, spacing or a closing full stop."""
-    key = " ".join(unicodedata.normalize("NFC", word).translate(_NARROW).casefold().split())
+    key = " ".join(unicodedata.normalize(form, word).translate(_NARROW).casefold().split())
     return key.removesuffix(".") or key
 
 
@@ -169,6 +157,8 @@ def _column(
     """The rows as text, given a new spelling for each flagged word. The others are missing."""
     spelled = np.full(len(flagged), None, object)
     spelled[flagged & (cells.counts > 0)] = words
+    if max(map(len, words), default=0) > _LONG:  # Arrow would copy a long text for every row
+        return pd.array(spelled.take(cells.codes), pd.StringDtype("python", np.nan))
     return pd.array(pa.array(spelled, pa.large_string()).take(cells.codes), dtype="str")
 
 
@@ -184,14 +174,15 @@ def as_known(
 ) -> pd.api.extensions.ExtensionArray:
     """Categories in the spelling that training used; new ones stay as they are."""
     cells, known = sheet.columns[name], set(levels)
+    form: Literal["NFC", "NFKC"] = "NFC" if keeps_case else "NFKC"
     alike: defaultdict[str | float, list[str]] = defaultdict(list)
     for level in levels:  # by number too, since a spreadsheet turns the code 007 into 7
         is_number = re.fullmatch(r"-?\d{1,15}(\.\d+)?", level)
-        alike[float(level) if is_number else _key(level)].append(level)
+        alike[float(level) if is_number else _key(level, form)].append(level)
     held = (cells.counts > 0) & (~cells.missing | cells.spelling(known.intersection(MISSING)))
     words = []
     for word, number in zip(cells.spelled(held), cells.number[held].tolist(), strict=True):
-        twins = [] if word in known else alike.get(_key(word)) or alike.get(number, [])
+        twins = [] if word in known else alike.get(_key(word, form)) or alike.get(number, [])
         if len(twins) == 1 and not (keeps_case and _case_matters({word: 0, twins[0]: 1}, False)):
             word = twins[0]
         words.append(word)
