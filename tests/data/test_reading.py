@@ -137,6 +137,7 @@ def test_arff_keeps_declared_categories(read):
         ["Co", "CO", "Fe"],
         ["A/A", "A/a", "a/a"],
         ["x²", "x2"],
+        ["1.1", "1.10", "1.2"],
         ["1", "1.0", "more"],
     ],
 )
@@ -245,6 +246,7 @@ def test_repeated_names_are_numbered(read):
         ("id,b,c\n1,5,2,x\n2,5,3,y\n3,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
         ("a,b,c\n1.5,5,2,x\n2.5,5,3,y\n3.5,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
         ("age,b,c\n71,5,2,x\n34,5,3,y\n50,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
+        ("a,b,c\nk1,5,2,\nk2,5,3,note\nk3,6,2,\n", "t.csv", "header in row 1 has 3 names"),
         ("##fileformat=VCFv4.2\n#CHROM\tPOS\n", "t.vcf", "VCF.*plink .*--vcf .*t.vcf --recode A"),
         (gzip.compress(b"##fileformat=VCFv4.2\n"), "t.vcf.gz", "it is a VCF"),
         ("@attribute a {x,y}\n@data\nx\nz\n", "t.arff", "a has no 'z'"),
@@ -309,6 +311,7 @@ def test_quoted_text_is_unchanged(read, separator):
         'age,Smokes?,Where?,Ill?\n"{""Id"":1}","{""Id"":2}","{""Id"":3}","{""Id"":4}"\n',
         "continuous,discrete,discrete,discrete\n,,,class\n",
         "c,d,d,d\n,,meta,class\n",
+        "Age?,,,Ill?\n,,,class\n",
         "text,text,text,text\ntext,text,text,text\n",
     ],
 )

@@ -29,8 +29,8 @@ def read_arff(text: str) -> Grid:
     if not (rows := [_row(number, tokens, zeros) for number, tokens in lines]):
         raise ValueError("it is not valid ARFF: it has no data rows below @data.")
     *columns, weights = zip(*rows, strict=True)
-    texts = ([_unquoted(token) for token in column] for column in columns)
-    grid = Grid(to_cells(texts, ["", "?"]), [_unquoted(tokens[0]) for tokens in attributes])
+    texts = (["" if token == "?" else _unquoted(token) for token in column] for column in columns)
+    grid = Grid(to_cells(texts, [""]), [_unquoted(tokens[0]) for tokens in attributes])
     for j, declared in levels.items():
         grid.types[j] = "nominal"
         if stray := set(map(_unquoted, set(columns[j]))) - {"?", *map(_unquoted, declared)}:

@@ -73,23 +73,23 @@ def _looks(grid: Grid, rows: np.ndarray) -> int:
     again = np.all([cells.codes[below] == cells.codes[first] for cells in voters], axis=0)
     if again.sum() < max(2, 0.2 * len(below)):  # joined files repeat their header, but seldom
         below = below[~again]
-    filled = numbers = seen = over_numbers = unseen = 0
+    numbers = seen = over_numbers = new = 0
+    chance = 1.0  # that a row of data has new words and gaps where this one has
     for cells in voters:
-        filled += not cells.blank[word := cells.codes[first]]
+        word, counts = cells.codes[first], cells.take(below).counts
         if cells.no_number[word]:
+            chance *= max(0.01, (counts[cells.no_number].sum() + 1) / (len(below) + 1))
             continue
-        counts, is_number = cells.take(below).counts * ~cells.no_number, cells.is_number
+        counts, is_number = counts * ~cells.no_number, cells.is_number
         numbers += is_number[word]
+        is_over = not is_number[word] and counts[is_number].sum() > 0.7 * counts.sum()
         if counts[word]:
             seen += 1
-        elif not is_number[word] and counts[is_number].sum() > 0.7 * counts.sum():
-            over_numbers += 1
-        elif (counts == 1).sum() < 0.2 * counts.sum():  # a new word, where words repeat
-            unseen += 1
-    new = over_numbers + unseen
-    enough = min(3, filled if 2 * filled <= len(voters) > 2 else max(2, len(voters)))
+        elif is_over or (counts == 1).sum() < 0.2 * counts.sum():  # text, or words that repeat
+            over_numbers, new = over_numbers + is_over, new + 1
+            chance *= max(0.01, ((counts[~is_number] == 1).sum() + 1) / (counts.sum() + 1))
     if seen == numbers == 0:
-        return 1 + (over_numbers >= 2 or (new >= max(1, enough) and len(below) >= TITLE_ROWS - 2))
+        return 1 + (over_numbers >= 2 or (new > 0 and chance < 0.002))
     return int(2 * new > seen or (over_numbers > 0 and seen <= min(numbers, 2)))  # 0, 1, Class
 
 

@@ -142,7 +142,9 @@ def _header_and_rows(
 def _names(grid: Grid, header: int, rows: np.ndarray, needed: int) -> list[str]:
     width = len(grid.columns)
     fields = grid.ragged.get(header) or grid.words(header)
-    if len(fields) == needed - 1 and _has_row_names(grid, fields[0], rows):
+    last = grid.columns[needed - 1]  # remarks in a few rows do not make the header short
+    is_short = len(fields) == needed - 1 and last.blank[last.codes[rows]].mean() < 0.5
+    if is_short and _has_row_names(grid, fields[0], rows):
         grid.notes.append("The header is one name short, so the first column names the rows.")
         return ["", *fields]
     if len(fields) < needed or "".join(fields[width:]).strip():

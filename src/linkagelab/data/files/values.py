@@ -48,6 +48,15 @@ def _has_lists(sheet: Sheet, cells: Cells) -> bool:
     return sheet.separator != ";" and later != {"5"} and 2 * len(lists) <= len(cells.codes)
 
 
+def _has_versions(cells: Cells, numbers: np.ndarray) -> bool:
+    """Whether 1.1 and 1.10 are both among labels that count on after the mark, up to 29."""
+    if numbers.sum() > 200 or len(set(cells.number[numbers].tolist())) == numbers.sum():
+        return False
+    words = cells.spelled(numbers)
+    are_labels = all(re.fullmatch(r"\d+([.,][12]?\d)?", word) for word in words)
+    return are_labels and any(f"{word}0" in words for word in words if not word.isdigit())
+
+
 def _fitting_marks(cells: Cells, words: np.ndarray) -> dict[str, np.ndarray]:
     readings = {".": cells.point, ",": cells.comma}
     return {mark: read for mark, read in readings.items() if not np.isnan(read[words]).any()}
@@ -60,8 +69,8 @@ def holds_numbers(sheet: Sheet, name: str, decimal: str | None) -> bool:
     numbers, text = (counts > 0) & cells.is_number, (counts > 0) & ~cells.is_number
     if not numbers.any() or (numbers & cells.is_code).any():
         return False
-    if decimal != "," and _has_lists(sheet, cells):
-        sheet.notes.append(f"{name!r} is read as lists of choices. If not, declare it numeric.")
+    if _has_versions(cells, numbers) or (decimal != "," and _has_lists(sheet, cells)):
+        sheet.notes.append(f"{name!r} is read as lists or labels. If not, declare it numeric.")
         return False
     many, words = numbers.sum() > FEW_VALUES, counts[text].sum()
     if many and words and (words <= 0.25 * counts.sum() or text.sum() == 1):
