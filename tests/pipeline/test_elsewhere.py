@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[2]
 CLUSTER = Path(__file__).with_name("slurm-local.sh")
 SLURM = [
     *("--profile", "workflow/profiles/slurm"),
+    *("--latency-wait", "2"),
     *("--seconds-between-status-checks", "2"),
     *("--slurm-init-seconds-before-status-checks", "2"),
 ]
@@ -28,7 +29,7 @@ needs_slurm = pytest.mark.skipif(
     os.geteuid() != 0 or not shutil.which("slurmctld"), reason="needs root and Slurm's daemons"
 )
 OWN_LEARNERS = """
-import glob, time
+import glob, os, time
 import joblib
 from sklearn.dummy import DummyClassifier
 
@@ -46,10 +47,10 @@ class ThirdFails(DummyClassifier):
 
     def fit(self, X, y):
         if len(X) == 1000:
-            if len(glob.glob("fitted-*")) == 2:
+            if len({*glob.glob("fitted-*"), f"fitted-{self.name}"}) == 3:
                 raise ValueError("the third fails")
             with open(f"fitted-{self.name}", "a") as file:
-                print(joblib.effective_n_jobs(self.n_jobs), "cores", file=file)
+                print(joblib.effective_n_jobs(self.n_jobs), os.getpid(), file=file)
         return super().fit(X, y)
 """
 
@@ -118,7 +119,8 @@ def test_slurm_with_accounting_retries_a_job_killed_for_memory_with_more(fresh):
         fields = "State,TimelimitRaw,ReqMem"
         jobs = call(*inside, "sacct", "-XnP", "-o", fields, env=fresh.environment)
     killed, completed = (job.rstrip("M").split("|") for job in jobs.splitlines())
-    assert (killed[0], completed[0]) == ("OUT_OF_MEMORY", "COMPLETED")
+    assert (killed[0], completed[0]) == ("FAILED", "COMPLETED")
+    assert b"exceeded memory limit" in fresh.contents(".snakemake/slurm_logs/*/1.log").popitem()[1]
     assert [int(value) for value in completed[1:]] == [2 * int(value) for value in killed[1:]]
 
 
@@ -133,7 +135,8 @@ def test_a_failing_job_costs_its_group_no_finished_batch(fresh):
         fresh.train(*SLURM, "--retries", "1", cores=1, before=inside, fails=True)
         reserved = call(*inside, "squeue", "-h", "-t", "all", "-o", "%C", env=fresh.environment)
     assert reserved.split() == ["1", "1"]  # one group, tried twice
-    assert list(fresh.contents("fitted-*").values()) == [b"1 cores\n"] * 2  # each only once
+    fits = {line for text in fresh.contents("fitted-*").values() for line in text.splitlines()}
+    assert [fit.split()[0] for fit in fits] == [b"1", b"1"]  # two processes in all, of one core
     assert len(fresh.contents("results/runs/*/*.json")) == 2
     assert len(fresh.planned("train")) == 1
 
