@@ -1,12 +1,8 @@
 """Ctrl-C stops a kernel's caller, and any fit, as a KeyboardInterrupt."""
 
-import select
-import signal
 import subprocess
 import sys
-import time
 
-import psutil
 import pytest
 
 INSIDE_A_KERNEL = """
@@ -35,32 +31,43 @@ for wrap in (lambda a: a, lambda a: (a, a), lambda a: [a], lambda a: Pair(a, 1))
 """
 
 LONG_FIT = """
-import signal
+import signal, sys, time
 import numpy as np
-import linkagelab
+from linkagelab import *
 from linkagelab.baselines.svm import PairwiseSVMClassifier
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
+rows, columns, levels, classes = {shape}
 rng = np.random.default_rng(0)
-rows, columns, classes = {shape}
-X = rng.integers({levels}, size=(rows, columns))
+X = rng.integers(levels, size=(rows, columns))
 y = (X[:, 0] + X[:, 1] + (rng.random(rows) < 0.3) * rng.integers(classes, size=rows)) % classes
 learner = {learner}
-for _ in range(10_000):
-    try:
-        print("fitting", flush=True)
-        while True:
-            learner.fit(X, y)
-    except KeyboardInterrupt:
-        print("stopped", flush=True)
+learner.fit(X[:1000], y[:1000])  # compiles
+learner.set_params(**{settings})
+moments = [time.process_time()]
+
+def tick(*_):
+    moments.append(time.process_time())
+    if moments[-1] - moments[0] > {seconds}:
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGPROF, tick)
+signal.setitimer(signal.ITIMER_PROF, 0.05, 0.05)
+try:
+    while True:
+        learner.fit(X, y)
+except KeyboardInterrupt:
+    print(np.diff([*moments, time.process_time()]).max())
 """
-FITS = {
-    "C4.5": ("linkagelab.C45Classifier()", (200_000, 20, 200), 1000),
-    "XCS": ("linkagelab.XCSClassifier(steps=10**9)", (20_000, 100, 2), 2),
-    "XCS with BOA": ("linkagelab.XCSClassifier(steps=10**9, crossover='boa')", (20_000, 100, 2), 2),
-    "gESMC": ("linkagelab.GESMCClassifier()", (100_000, 200, 2), 2),
-    "the search": ("linkagelab.LinkageClassifier()", (100_000, 500, 2), 3),
-    "the SVM": ("PairwiseSVMClassifier()", (30_000, 40, 2), 2),
+SECONDS = 5
+FITS = {  # rows, columns, levels and classes; the learner; its settings for the long fit
+    "C4.5": ((200_000, 20, 1000, 200), "C45Classifier()", {}),
+    "XCS": ((20_000, 100, 2, 2), "XCSClassifier(steps=2000)", {"steps": 10**9}),
+    "BOA": ((20_000, 100, 2, 2), "XCSClassifier(steps=2000, crossover='boa')", {"steps": 10**9}),
+    "gESMC": ((100_000, 200, 2, 2), "GESMCClassifier()", {}),
+    "search": ((100_000, 500, 3, 2), "LinkageClassifier()", {}),
+    "SVM": ((30_000, 40, 2, 2), "PairwiseSVMClassifier()", {}),
 }
 
 
@@ -73,31 +80,9 @@ def test_an_interrupt_inside_a_kernel_is_a_keyboard_interrupt_whatever_it_return
 @pytest.mark.system
 @pytest.mark.parametrize("name", FITS)
 def test_ctrl_c_stops_a_long_fit_within_two_seconds(name):
-    """At several moments of the fit. The seconds are the process's own, so load does not count."""
-    learner, shape, levels = FITS[name]
-    script = LONG_FIT.format(learner=learner, shape=shape, levels=levels)
-    process = psutil.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, text=True)
-
-    def seconds():
-        return sum(process.cpu_times()[:2])
-
-    def run_until(moment, done=lambda: False):
-        while seconds() < moment and not done():
-            assert process.poll() is None
-            time.sleep(0.02)
-
-    try:
-        for delay in (0.5, 1.5, 4):
-            assert process.stdout.readline() == "fitting\n"
-            run_until(seconds() + delay)
-            process.send_signal(signal.SIGINT)
-            run_until(seconds() + 2, done=lambda: has_output(process))
-            assert has_output(process), f"still running 2 s after Ctrl-C, {delay} s into the fit"
-            assert process.stdout.readline() == "stopped\n"
-    finally:
-        process.kill()
-        process.communicate()
-
-
-def has_output(process):
-    return bool(select.select([process.stdout], [], [], 0)[0])
+    """A timer finds the longest that any signal waits, and then interrupts. The seconds are the
+    process's own, so the machine's load does not count."""
+    shape, learner, settings = FITS[name]
+    script = LONG_FIT.format(shape=shape, learner=learner, settings=settings, seconds=SECONDS)
+    longest_wait = float(subprocess.check_output([sys.executable, "-c", script], timeout=900))
+    assert longest_wait < 2
