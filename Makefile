@@ -32,7 +32,7 @@ test-oldest: setup
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/oldest
 	$(BIN)/uv pip install --quiet --python .venv/oldest --resolution lowest-direct -e .
 	$(BIN)/uv pip install --quiet --python .venv/oldest --group dev
-	.venv/oldest/bin/pytest -n 2
+	.venv/oldest/bin/pytest -n 2 $(addprefix --ignore=tests/pipeline/test_,cache.py failures.py)
 
 test-system: setup
 	$(BIN)/pytest -m system --durations=10

@@ -85,7 +85,7 @@ class Study:
         return self.contents("results/summaries/*")
 
     def tables(self, reports="reports"):
-        return self.contents(*(f"{reports}/{name}" for name in ("tables/*", "*.csv", "README.md")))
+        return self.contents(*(f"{reports}/{name}" for name in ("tables/*", "*.csv", "*.md")))
 
 
 @pytest.fixture(scope="session")

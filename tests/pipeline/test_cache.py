@@ -149,7 +149,6 @@ def test_results_depend_on_neither_cores_nor_order_nor_batches(fresh, reference)
 def test_an_edited_kernel_really_runs(built, reference):
     """Numba's own cache would miss this edit, which is in a function that other files call."""
     random = built.own_source() / "kernels/random.py"
-    built.environment["NUMBA_CACHE_DIR"] = str(built.folder / "compiled")
     built.config["run"] = ["curve"]
     built.train("--forcerun", "train")
     assert built.summaries() == reference.summaries()

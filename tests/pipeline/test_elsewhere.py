@@ -178,7 +178,7 @@ def test_an_install_runs_a_study_and_is_never_written_to(
     (installed,) = tools.parent.glob("lib/*/site-packages/linkagelab")
     before = {path: path.stat().st_mtime_ns for path in installed.rglob("*")}
     study = make_study(tmp_path / "study", tools=tools)
-    study.config["run"] = ["folds"]  # a new install compiles anew, and C4.5 is the quicker
+    study.config["run"] = ["folds"]
     study.run(cores=8)
     assert study.contents("reports/tables/*") == reference.contents("reports/tables/folds*")
     assert before == {path: path.stat().st_mtime_ns for path in installed.rglob("*")}
@@ -195,7 +195,7 @@ def test_the_conda_environment_runs_the_quick_config(checkout, tmp_path, make_st
     study.run(cores=8)
     ours = study.tables(QUICK["reports_dir"])
     assert {name for name in quick if ours[name] != quick[name]} <= {  # it names Python's version
-        f"{QUICK['reports_dir']}/README.md"
+        f"{QUICK['reports_dir']}/methods.md"
     }
 
 
