@@ -304,7 +304,10 @@ claims:
       experiment: figure-3
       claim: "{learner} is only slightly worse than informed crossover"
       rule: curves.similar
-      cases: &both-ecga [{learner: ecga-10}, {learner: ecga-50}]
+      cases:
+        - {learner: ecga-10}
+        - learner: ecga-50
+          note: &stalls With 50 local rules, runs are slower than with 10, and some stall unsolved.
     - id: figure-3-{learner}-against-{rival}
       source: XCS study, Figure 3
       experiment: figure-3
@@ -313,14 +316,14 @@ claims:
       cases:
         - {learner: ecga-10, rival: mutation-only}
         - {learner: ecga-10, rival: uniform}
-        - {learner: ecga-50, rival: mutation-only}
+        - {learner: ecga-50, rival: mutation-only, note: *stalls}
         - {learner: ecga-50, rival: uniform}
     - id: figure-3-{learner}-mutation-rate
       source: XCS study, Figure 3
       experiment: figure-3
       claim: "{learner} depends less on the mutation rate (0.01 to 0.001)"
       rule: curves.rate_independent
-      cases: *both-ecga
+      cases: &both-ecga [{learner: ecga-10}, {learner: ecga-50}]
     - id: blocks-{learner}
       source: XCS study, section 6
       experiment: figure-3
