@@ -82,6 +82,9 @@ labels:
   gesmc: gESMC
   c45: C4.5
   svm: the linear SVMs
+  mux6: 6-multiplexer
+  hidden-parity4: Hidden 4-parity
+  tight-parity3-mux6: 3-parity/6-multiplexer
   HPosDec-2: 2-bit HPosDec
   HPosCount-2: 2-bit HPosCount
   HParDec-2: 2-bit HParDec
