@@ -27,7 +27,7 @@ def number(value: float, places: int | None = None) -> str:
     if not math.isfinite(value):
         return "" if math.isnan(value) else "∞" if value > 0 else "-∞"
     places = decimals(value) if places is None else places
-    if value and (places > 7 or abs(value) >= 1e10):
+    if value and (places > 5 or abs(value) >= 1e10):
         return f"{value:.2e}"
     return f"{value:z,.{places}f}"
 

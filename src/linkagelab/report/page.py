@@ -101,7 +101,8 @@ def _add_provenance(document: Document, provenance: Provenance) -> None:
     document.figure(
         "pipeline--dag",
         diagrams.dag(provenance.jobs, provenance.edges),
-        "The workflow's DAG, with the jobs of each rule drawn as one box.",
+        "The workflow's DAG, with the jobs of each rule drawn as one box. An arrow that a longer "
+        "path implies is left out.",
     )
     with document.folded("Package versions"):
         document.table(pd.DataFrame(provenance.versions.items(), columns=["Package", "Version"]))

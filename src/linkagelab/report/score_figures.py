@@ -35,7 +35,8 @@ def scores(
 ) -> Figure:
     """A panel a score. A band holds a problem's learners, or a learner of a lone problem.
 
-    `printed` holds a study's errors, by the config's names.
+    `printed` holds a study's errors, by the config's names. As there, a bar is then one standard
+    deviation, and not the interval.
     """
     problems = list(dict.fromkeys(series.problem for series in results.series))
     learners = list(results.learners)
@@ -57,7 +58,8 @@ def scores(
             y, color = height(series), looks[series.learner].color
             marker = markers[learners.index(series.learner)]
             if name != "model_size":
-                axes.plot(value.interval, [y, y], color=color, linewidth=1.1)
+                spread = (max(value.mean - value.deviation, 0), value.mean + value.deviation)
+                axes.plot(spread if printed else value.interval, [y, y], color=color, linewidth=1.1)
             x = max(value.mean, 1) if name == "model_size" else value.mean
             axes.plot(x, y, marker, color=color, markersize=4.5, markeredgewidth=0)
             if name == "error" and beside:

@@ -57,22 +57,24 @@ def summary(results: NamedResults, printed: dict[tuple[str, str], Beside]) -> Re
         if beside := printed.get(results.keys_of(series)):
             series = beside.error.series
             row |= {"Printed": beside.claim.published, "Verdict": beside.claim.verdict}
+        row["95% interval"] = beside.claim.interval if beside else estimate(series, main).bounds
         for name in (main,) if printed else (main, *others):
             row[measure(name).heading] = estimate(series, name).spread
         size = estimate(series, "model_size")
         written = notation.number(size.mean, 1 if size.mean < 100 and size.deviation > 0 else 0)
-        shown.append(row | {"95% interval": estimate(series, main).bounds, "Model size": written})
+        shown.append(row | {"Model size": written})
     mains, lesser = (
         [measure(name).heading for names in SCORES.values() for name in names[part]]
         for part in (slice(1), slice(1, None))
     )
     order = ["Problem", "Learner", *mains, "95% interval", "Printed", "Verdict", *lesser]
-    caption = "Mean ± standard deviation over folds. The interval allows for shared training rows."
+    interval = "is the verdict's" if printed else "allows for shared training rows"
+    caption = f"Mean ± standard deviation over folds. The interval {interval}."
     if any(
         len(b.error.series.validations) > len(results.series[0].validations)
         for b in printed.values()
     ):
-        caption += " Where a verdict rests on further repeats, so does its row, but not the CSV's."
+        caption += " Where a verdict rests on further repeats, so does its row here."
     return tidy_table(
         results.name,
         _for_programs(results, pd.DataFrame(data)),

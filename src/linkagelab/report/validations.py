@@ -113,13 +113,14 @@ def _add_figures(
     continuous = [problem for problem, data in results.data.items() if data.continuous]
     classes = [problem for problem in results.problems if problem not in continuous]
     shares = outline.batches(classes, math.ceil(POINTS_A_PANEL / len(results.learners)))
+    bar = "one standard deviation" if printed else "its 95% interval"
     for number, share in enumerate([*shares, *([problem] for problem in continuous)], 1):
         names = ("error",) if printed else tables.scores(results, share[0])
         part = replace(results, series=[s for s in results.series if s.problem in share])
         writeup.figures.figure(
             outline.numbered(results.name, number),
             score_figures.scores(part, (*names, "model_size"), looks, printed),
-            "Scores on the test rows. A point is the mean over folds, with its 95% interval. "
+            f"Scores on the test rows. A point is the mean over folds, with {bar}. "
             "An empty model is drawn at size 1.",
         )
 
