@@ -52,10 +52,20 @@ def curve(run, solved_at, steps, blocks):
             specificity=0.5,
             links=pairs if 2 * step >= solved_at else [],
             blocks=None,
+            balanced_accuracy=1.0 if step >= solved_at else 0.5 + 0.45 * step / solved_at,
         )
         for step in range(steps // 30, steps + 1, steps // 30)
     ]
     return Curve(run, run, points, MODEL if run == 0 else None, measures={"n_compact_rules_": 512})
+
+
+def through_maze(run):
+    """The same run in a maze whose optimum is 3.5 steps."""
+    points = [
+        replace(p, measures={"steps_to_goal": 3.5 / p.accuracy**4, "efficiency": p.accuracy**4})
+        for p in run.checkpoints
+    ]
+    return replace(run, checkpoints=points, goal=Goal("efficiency", 1 / 1.03), measures={})
 
 
 def invent(raw, outcomes):
@@ -67,12 +77,15 @@ def invent(raw, outcomes):
     for design in load_config(raw).designs:
         protocol, data, series = design.experiment, {}, []
         for name, entry in design.problems.items():
-            problem = Problem(entry.spec)
+            in_maze = protocol.protocol == "multi-step"
+            problem = Problem(ProblemSpec(high="parity", blocks=6) if in_maze else entry.spec)
             columns = [f"x{j}" for j in range(problem.n_bits)]
-            data[name] = DataInfo(columns, ["0", "1"], None, problem.blocks, [])
+            data[name] = DataInfo(
+                columns, ["0", "1"], None, problem.blocks, [], optimum=3.5 if in_maze else None
+            )
             for learner in design.learners:
                 curves, validations = [], []
-                if protocol.protocol == "learning-curve":
+                if protocol.protocol != "cross-validation":
                     ends = enumerate(cycle(outcomes.get(learner, [400_000])))
                     curves = [
                         curve(run, end, protocol.steps, problem.blocks)
@@ -80,6 +93,7 @@ def invent(raw, outcomes):
                             ends, protocol.first_run, protocol.first_run + protocol.runs
                         )
                     ]
+                    curves = list(map(through_maze, curves)) if in_maze else curves
                 else:
                     folds = (
                         Fold(900, 100, {"error": e / 100, "balanced_accuracy": 1 - e / 100}, MODEL)
@@ -164,30 +178,25 @@ def own_experiments():
             folds.append(Fold(90, 10, scores, MODEL, chosen))
         return [], [Validation(0, 0, folds, MODEL, folds[0].chosen)]
 
-    def curves(rank, measures, **fields):
-        runs = []
-        for run in range(10):
-            plain = curve(run, (10_000, 11_000, 90_000)[rank] + 1000 * run, 30_000, [])
-            points = [
-                replace(p, balanced_accuracy=p.accuracy, measures=measures(p.accuracy))
-                for p in plain.checkpoints
-            ]
-            runs.append(replace(plain, checkpoints=points, **fields))
-        return runs, []
+    def curves(rank):
+        ends = ((10_000, 11_000, 90_000)[rank] + 1000 * run for run in range(10))
+        return [curve(run, end, 30_000, []) for run, end in enumerate(ends)]
 
     def stream(problem, rank):
-        def measures(accuracy):
-            optimal = {"optimal_share": accuracy**4} if rank < 2 else {}
-            return {"system_error": 1 - accuracy, "generality": accuracy / 2} | optimal
+        def measured(point):
+            measures = {"system_error": 1 - point.accuracy, "generality": point.accuracy / 2}
+            optimal = {"optimal_share": point.accuracy**4} if rank < 2 else {}
+            return replace(point, measures=measures | optimal)
 
-        runs, _ = curves(rank, measures)
-        return [replace(run, measures={"n_splits_": 7.0}) for run in runs], []
+        return [
+            replace(
+                run, checkpoints=list(map(measured, run.checkpoints)), measures={"n_splits_": 7}
+            )
+            for run in curves(rank)
+        ], []
 
     def maze(problem, rank):
-        def measures(accuracy):
-            return {"steps_to_goal": 3.5 / accuracy**4, "efficiency": accuracy**4}
-
-        return curves(rank, measures, goal=Goal("efficiency", 1 / 1.03))
+        return list(map(through_maze, curves(rank))), []
 
     folds = {"protocol": "cross-validation"}
     return [

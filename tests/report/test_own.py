@@ -191,9 +191,9 @@ def test_an_ablation_names_the_one_ingredient_that_differs(default_config, made_
 @pytest.mark.parametrize(
     ("ecga", "boa", "conclusion"),
     [
-        (100_000, 200_000, "is supported here: .* better in 2 and worse in 0"),
-        (100_000, 900_000, "is partly supported here: .* better in 1 and worse in 1"),
-        (400_000, 400_000, "is not supported here: .* better in 0 and worse in 0"),
+        (100_000, 200_000, ": supported here.* better in 2 and worse in 0"),
+        (100_000, 900_000, ": partly supported here.* better in 1 and worse in 1"),
+        (400_000, 400_000, ": not supported here.* better in 0 and worse in 0"),
     ],
 )
 def test_a_conjecture_can_fail(default_config, made_up, ecga, boa, conclusion):
@@ -206,3 +206,19 @@ def test_a_conjecture_can_fail(default_config, made_up, ecga, boa, conclusion):
     }
     (results,) = made_up(["conjecture-real"], {"ecga-10": [ecga] * 10, "boa-10-0": [boa] * 10})
     assert re.search(conclusion, conjectures.assess(for_readers(results, {}))[0])
+
+
+def test_a_conjecture_that_nothing_solves_is_judged_by_the_area(
+    default_config, made_up, write_report
+):
+    default_config["problems"]["hidden"] = {"maze": "maze4", "block_size": 2}
+    default_config["experiments"]["conjecture-maze"] = {
+        "protocol": "multi-step",
+        "part": "extensions",
+        "problems": ["hidden"],
+        "learners": ["uniform", "ecga-10"],
+        "episodes": 3000,
+    }
+    folder = write_report(made_up(["conjecture-maze"], {"ecga-10": [4000], "uniform": [9000]}))
+    assert "structure is shared: supported here" in page(folder)
+    assert "of the area under the curve" in (folder / "extensions.md").read_text("utf-8")

@@ -78,7 +78,9 @@ def test_the_outline_names_the_configs_experiments(default_config):
 @pytest.mark.system
 def test_the_front_page_is_short_and_no_prose_shows_a_key(whole_report, default_config):
     assert len((whole_report / "README.md").read_text("utf-8").splitlines()) < 400
-    keys = [key for key in default_config["learners"] if re.search(r"\d|^(given|gesmc|default)-", key)]
+    keys = [
+        key for key in default_config["learners"] if re.search(r"\d|^(given|gesmc|default)-", key)
+    ]
     for name in ("README", "scorecard", "xcs-study", "gesmc-study", "extensions"):
         page = (whole_report / f"{name}.md").read_text("utf-8")
         prose = re.sub(r"\]\(.*?\)|under tables/.*", "", page)

@@ -11,10 +11,11 @@ from linkagelab.report import curve_tables
 from linkagelab.report.course import Course
 from linkagelab.report.names import NamedResults
 from linkagelab.stats.comparisons import SIGNIFICANCE, holm, rank_test
+from linkagelab.wording import counted
 
 CONJECTURES = {
-    "conjecture-real": "That ECGA and BOA carry over to real values",
-    "conjecture-maze": "That ECGA and BOA pay where rewards differ but structure is shared",
+    "conjecture-real": "ECGA and BOA carry over to real values",
+    "conjecture-maze": "ECGA and BOA pay where rewards differ but structure is shared",
 }
 MODEL_BUILDERS, REFERENCE = ("ecga", "boa"), "uniform"
 
@@ -56,8 +57,9 @@ def assess(results: NamedResults) -> list[str]:
         "supported" if wins == len(trials) else "partly supported" if wins else "not supported"
     )
     conclusion = (
-        f"{CONJECTURES[results.name]} is {verdict} here: of {len(trials)} comparisons with "
-        f"uniform crossover, they are significantly better in {wins} and worse in {losses}."
+        f"The conjecture that {CONJECTURES[results.name]}: {verdict} here. Of "
+        f"{counted(len(trials), 'comparison')} with uniform crossover, they are significantly "
+        f"better in {wins} and worse in {losses}."
     )
     return [conclusion, *(_account(trial, course) for trial in trials)]
 
