@@ -16,7 +16,7 @@ from benchmarks.timing import Row, cpu_seconds
 from benchmarks.weka import WEKA, Fold, j48
 from linkagelab.baselines.building import build_tree
 from linkagelab.baselines.c45 import C45Classifier, training_sample
-from linkagelab.pipeline.protocols.validation import stratified_splits
+from linkagelab.pipeline.protocols.splits import stratified_splits
 
 REPEATS = 3  # the quickest fit counts, so that neither side pays for compiling
 

@@ -227,3 +227,12 @@ def test_memory_does_not_grow_with_rows_times_classes():
     tracemalloc.stop()
     assert (predicted == y).all()
     assert peak < 8 * 200 * len(X) / 2
+
+
+@pytest.mark.parametrize("rows", [2, 7, 200])
+@pytest.mark.parametrize("more", [{}, {"overlap": True}, {"annealing_steps": 3}])
+def test_the_slides_search_takes_small_tables_of_named_classes(rows, more):
+    X = np.random.default_rng(1).integers(3, size=(rows, 3))
+    y = np.array(["a", "b", "c"])[(X[:, 0] + X[:, 1]) % 3]
+    model = GESMCClassifier(search="slides", random_state=0, **more).fit(X, y)
+    assert model.score(X, y) >= (1 if rows == 200 else 1 / 3)
