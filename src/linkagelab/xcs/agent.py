@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
-from annotated_types import Interval
+from annotated_types import Ge, Interval
 from gymnasium import Env
 from sklearn.base import BaseEstimator
 from tqdm import tqdm
@@ -25,7 +25,15 @@ from linkagelab.xcs.episodes import (
     explore_maze,
 )
 from linkagelab.xcs.memory import PayoffMemory
-from linkagelab.xcs.parameters import Crossover, Positive, Probability, Size, Threshold
+from linkagelab.xcs.parameters import (
+    Count,
+    Crossover,
+    Mixing,
+    Positive,
+    Probability,
+    Size,
+    Threshold,
+)
 from linkagelab.xcs.schedule import MAX_RUN, Schedule
 from linkagelab.xcs.settings import REWARD
 from linkagelab.xcs.spaces import ObservationCoder, list_actions
@@ -44,14 +52,13 @@ class XCSAgent(BaseXCS, BaseEstimator):
     population_size : N, the most micro-classifiers.
     discount : gamma, the weight of the next step's payoff.
     exploration : how often `learn` takes a random action in place of the best.
-    gradient : scale each prediction's step by the rule's share of its action set's fitness
-        (Butz, Goldberg and Lanzi, 2005). Long paths need it.
     max_episode_steps : where `learn` ends an episode that the environment does not.
     error_threshold, model_error : as for `XCSClassifier`, on a scale where the largest reward
         so far, in absolute value, is 1000. The units of the rewards thus do not matter.
     max_bins : the number of bins, of equal width, for each number of a Box.
 
-    All others are those of `XCSClassifier`.
+    All others are those of `XCSClassifier`. Several have other defaults here, since payoffs
+    shrink with the distance to a reward, and move while the rules that they come from learn.
     """
 
     population_size: Size = 6_000
@@ -59,9 +66,13 @@ class XCSAgent(BaseXCS, BaseEstimator):
     discount: Annotated[float, Interval(ge=0, le=1)] = 0.71
     exploration: Probability = 1.0
     gradient: bool = True
+    mixing: Mixing = "inverse-variance"
     max_episode_steps: Positive = 10_000
     crossover: Crossover = "uniform"
-    error_threshold: Threshold = 0.1
+    ga_threshold: Annotated[float, Ge(0)] = 200.0
+    error_threshold: Threshold = 0.2
+    deletion_threshold: Count = 200
+    subsumption_threshold: Count = 200
 
     def learn(self, env: Env[Any, Any], episodes: int) -> Self:
         """Learn from so many further episodes. `random_state` also seeds the environment."""
@@ -139,7 +150,7 @@ class XCSAgent(BaseXCS, BaseEstimator):
         encoder = self._coder.encoder
         memory = PayoffMemory(len(encoder.columns))
         self._schedule = Schedule(
-            self, encoder, len(self._choices), memory, self._source, self.gradient
+            self, encoder, len(self._choices), memory, self._source, multi_step=True
         )
 
     def _in_maze(

@@ -40,7 +40,7 @@ def advance(
     action, payoff = NO_ACTION, reward
     if not ended:
         action = decide(state, codes)
-        fill_prediction_array(population, layout, sets, policy.prior, policy.payoffs)
+        fill_prediction_array(population, layout, sets, settings, policy.prior, policy.payoffs)
         best = 0
         for other in range(len(policy.payoffs)):
             best = other if policy.payoffs[other] > policy.payoffs[best] else best

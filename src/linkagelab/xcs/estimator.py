@@ -53,6 +53,10 @@ class XCSClassifier(BaseXCS, TableClassifier):
     tournament_share : tau, the share of an action set that enters a tournament.
     ga_threshold : theta_GA, the mean steps between two GAs in an action set.
     learning_rate : beta.
+    gradient : scale each prediction's step by the rule's share of its action set's fitness
+        (Butz, Goldberg and Lanzi, 2005).
+    mixing : what weights a rule in the prediction array: its "fitness", or with
+        "inverse-variance" its fitness over its squared error.
     error_threshold : epsilon_0, the error below which a rule is accurate.
     accuracy_falloff, accuracy_power : alpha and nu. Above epsilon_0, a rule's accuracy is
         alpha * (error / epsilon_0) ** -nu.

@@ -8,7 +8,9 @@ from linkagelab.kernels.bits import ONE, bit, lowest_bit
 from linkagelab.kernels.jit import inline, routine
 from linkagelab.xcs.conditions import Layout
 from linkagelab.xcs.population import Population, aligned_zeros
+from linkagelab.xcs.settings import REWARD, Settings
 
+MAX_PRECISION = np.float32(1e12)  # keeps weights within single precision
 PRIOR_WEIGHT = 1e-12  # the fitness of the prior: it decides only where no rule does
 
 
@@ -107,15 +109,28 @@ def form_action_set(population: Population, layout: Layout, action: int, sets: S
 
 @inline
 def fill_prediction_array(
-    population: Population, layout: Layout, sets: Sets, prior: np.ndarray, payoffs: np.ndarray
+    population: Population,
+    layout: Layout,
+    sets: Sets,
+    settings: Settings,
+    prior: np.ndarray,
+    payoffs: np.ndarray,
 ) -> None:
-    """By action, the fitness-weighted mean of the match set's predictions."""
+    """By action, the fitness-weighted mean of the match set's predictions.
+
+    Inverse-variance mixing also divides each weight by the rule's squared error, which for an
+    untried rule is taken to be the whole reward.
+    """
     for action in range(len(payoffs)):
         weight, weighted = PRIOR_WEIGHT, PRIOR_WEIGHT * prior[action]
         for i in range(form_action_set(population, layout, action, sets)):
             rule = population.rules[sets.members[i]]
-            weight += np.float64(rule.fitness)
-            weighted += np.float64(rule.fitness * rule.prediction)
+            own = rule.fitness
+            if settings.inverse_variance:
+                error = max(rule.error, settings.error_threshold) if rule.experience else REWARD
+                own *= min(REWARD / error, MAX_PRECISION) ** 2
+            weight += np.float64(own)
+            weighted += np.float64(own * rule.prediction)
         payoffs[action] = weighted / weight
 
 
@@ -124,6 +139,7 @@ def predict_payoffs(
     population: Population,
     layout: Layout,
     sets: Sets,
+    settings: Settings,
     rows: np.ndarray,
     prior: np.ndarray,
     payoffs: np.ndarray,
@@ -131,4 +147,4 @@ def predict_payoffs(
     """Each row's prediction array."""
     for row in range(len(rows)):
         match(population, layout, rows[row], sets)
-        fill_prediction_array(population, layout, sets, prior, payoffs[row])
+        fill_prediction_array(population, layout, sets, settings, prior, payoffs[row])

@@ -44,6 +44,7 @@ Mutation = Annotated[Any, _operator("mutation")]
 Selection = Annotated[Any, _operator("selection")]
 Size = Annotated[int, Interval(ge=1, le=10_000_000)]
 Threshold = Annotated[float, Interval(gt=0, le=1000)]
+Mixing = Literal["fitness", "inverse-variance"]
 Operator = Literal["covering", "crossover", "mutation"]
 Probability = Annotated[float, Interval(ge=0, le=1)]
 Share = Annotated[float, Interval(gt=0, le=1)]
@@ -71,6 +72,8 @@ class XCSParameters:
     tournament_share: Share = 0.4
     ga_threshold: Annotated[float, Ge(0)] = 25.0
     learning_rate: Share = 0.2
+    gradient: bool = False
+    mixing: Mixing = "fitness"
     accuracy_falloff: Share = 1.0
     accuracy_power: Annotated[int, Interval(ge=0, le=100)] = 5
     error_threshold: Threshold = 10.0
@@ -84,17 +87,22 @@ class XCSParameters:
 
 
 def variation_rates(
-    parameters: XCSParameters, columns: Sequence[Column], n_actions: int
+    parameters: XCSParameters, columns: Sequence[Column], n_actions: int, multi_step: bool
 ) -> tuple[float, float]:
     """How often covering specifies an attribute, and how often mutation changes one.
 
-    By default, a full population of covering rules has 64 in an action set, and an
-    offspring has 0.6 mutations. An interval halves a rule's inputs about 0.6 times.
+    By default, a full population of covering rules has 64 in an action set; an interval halves
+    a rule's inputs about 0.6 times. An offspring has 0.6 mutations. Their noise hides structure
+    from a model and upsets a long chain of payoffs, so there the rate is the field's usual 0.01,
+    as far as that gives 0.18 to 0.6 mutations.
     """
     room = max(math.log2(parameters.population_size / n_actions / 64), 1)
     halvings = sum(0.6 if c.numeric else math.log2(max(c.size, 2)) for c in columns)
     specify_rate = min(room / halvings, 0.7)
-    mutation_rate = min(0.6 / len(columns), 0.1)
+    mutations = 0.6
+    if multi_step or parameters.crossover in ("ecga", "boa"):
+        mutations = min(max(0.01 * len(columns), 0.18), mutations)
+    mutation_rate = min(mutations / len(columns), 0.1)
     return (
         specify_rate if parameters.dont_care_rate is None else 1.0 - parameters.dont_care_rate,
         mutation_rate if parameters.mutation_rate is None else parameters.mutation_rate,
@@ -113,7 +121,7 @@ def custom_functions(parameters: XCSParameters) -> dict[str, Any]:
     return {role: value for role, value in chosen.items() if value not in BUILT_IN[role]}
 
 
-def kernel_settings(parameters: XCSParameters, gradient: bool) -> Settings:
+def kernel_settings(parameters: XCSParameters) -> Settings:
     return Settings(
         population_size=int(parameters.population_size),
         learning_rate=np.float32(parameters.learning_rate),
@@ -130,5 +138,6 @@ def kernel_settings(parameters: XCSParameters, gradient: bool) -> Settings:
         mcmc_steps=int(parameters.mcmc_steps),
         roulette=parameters.selection == "roulette",
         action_set_subsumption=bool(parameters.action_set_subsumption),
-        gradient=bool(gradient),
+        gradient=bool(parameters.gradient),
+        inverse_variance=parameters.mixing == "inverse-variance",
     )

@@ -40,7 +40,7 @@ class Schedule:
         n_actions: int,
         memory: Memory,
         source: np.random.Generator,
-        gradient: bool = False,
+        multi_step: bool = False,
     ) -> None:
         _check_blocks(parameters, len(encoder.columns))
         # A copy, since an estimator and a schedule that held each other would be freed late.
@@ -48,13 +48,12 @@ class Schedule:
             **{f.name: getattr(parameters, f.name) for f in fields(XCSParameters)}
         )
         self.parameters, self.encoder, self.n_actions = parameters, encoder, n_actions
-        self.memory, self._source = memory, source
-        self._settings = kernel_settings(parameters, gradient)
+        self.memory, self._source, self._multi_step = memory, source, multi_step
         self._longest_run, self._next_refinement = FIRST_RUN, FIRST_REFINEMENT
         self.system = self._make_system(encoder)
         self.guide = None
         if parameters.crossover == "guided":
-            rates = variation_rates(parameters, encoder.columns, n_actions)
+            rates = self._rates(encoder)
             given, (own,) = parameters.blocks, source.spawn(1)
             blocks = pkgutil.resolve_name(BLOCK_FINDER) if given is None else given
             self.guide = Guide(self.system, memory, parameters.blockwise, *rates, own, blocks)
@@ -112,19 +111,21 @@ class Schedule:
             self.memory.codes[:, field] = codes[self.memory.codes[:, field]]
         self.encoder, self.system = encoder, system
         if self.guide:
-            rates = variation_rates(self.parameters, encoder.columns, self.n_actions)
-            self.guide.specify_rate = rates[0]
+            self.guide.specify_rate, _ = self._rates(encoder)
             self.guide.equip(system)
+
+    def _rates(self, encoder: Encoder) -> tuple[float, float]:
+        return variation_rates(self.parameters, encoder.columns, self.n_actions, self._multi_step)
 
     def _make_system(self, encoder: Encoder) -> ClassifierSystem:
         parameters = self.parameters
-        specify_rate, mutation_rate = variation_rates(parameters, encoder.columns, self.n_actions)
+        specify_rate, mutation_rate = self._rates(encoder)
         rates = np.full(len(encoder.columns), specify_rate)
         functions = custom_functions(parameters)
         recombination = RECOMBINATION.get(parameters.crossover, kinds.BLOCKWISE)
         return ClassifierSystem(
             make_layout(encoder.columns, self.n_actions),
-            self._settings,
+            kernel_settings(parameters),
             kinds.CUSTOM if "crossover" in functions else recombination,
             make_operators(rates, mutation_rate, _informed_blocks(parameters), ["crossover"]),
             functions,

@@ -27,3 +27,4 @@ class Settings(NamedTuple):
     roulette: bool  # selection; tournaments otherwise
     action_set_subsumption: bool
     gradient: bool
+    inverse_variance: bool  # mixing; by fitness alone otherwise

@@ -74,7 +74,7 @@ class ClassifierSystem:
         if prior is None:
             prior = np.full(self.n_actions, float(REWARD) / self.n_actions)
         payoffs = np.empty((len(rows), self.n_actions))
-        state = self.population, self.layout, make_sets(self.population)
+        state = self.population, self.layout, make_sets(self.population), self.settings
         batch = max(CALL_RULES // len(self.population.rules), 1)
         for first in range(0, len(rows), batch):
             part = np.s_[first : first + batch]

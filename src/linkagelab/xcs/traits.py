@@ -24,7 +24,11 @@ class XCSTraits(Traits):
     def code(self) -> tuple[str, ...]:
         guided = self.settings.get("crossover", "guided") == "guided"
         searches = guided and self.settings.get("blocks") is None
-        return ("linkagelab.interactions.groups",) if searches else ()
+        operators = (self.settings.get(role) for role in ("crossover", "mutation", "selection"))
+        own = [
+            name.partition(":")[0] for name in operators if isinstance(name, str) and ":" in name
+        ]
+        return (*(["linkagelab.interactions.groups"] if searches else []), *own)
 
     def seconds(self, work: Workload) -> float:
         step = STEP_SECONDS * max(self._rules / 20_000, 0.3) * max(work.columns / 20, 1)
@@ -33,6 +37,12 @@ class XCSTraits(Traits):
 
     def megabytes(self, work: Workload) -> float:
         return self._rules * (BYTES_A_RULE + 20 * work.columns) / 1e6
+
+    @property
+    def title(self) -> str | None:
+        """As the XCS study names its learners: by local rules, and for BOA by MCMC steps too."""
+        local, flips = self.number("local_sample", 10), self.number("mcmc_steps", 0)
+        return {"ecga": f"ECGA {local}", "boa": f"BOA {local}/{flips}"}.get(str(self.variant))
 
     @property
     def variant(self) -> str | None:
