@@ -18,8 +18,9 @@ from linkagelab.xcs.conditions import genome_of
 from linkagelab.xcs.deletion import choose_victim
 from linkagelab.xcs.matching import form_action_set, make_sets, match
 from linkagelab.xcs.population import find, living
-from linkagelab.xcs.selection import hold_tournaments
+from linkagelab.xcs.selection import hold_tournaments, spin_wheel
 from linkagelab.xcs.settings import BLOCKWISE, ONE_POINT, TWO_POINT
+from linkagelab.xcs.subsumption import subsume_action_set
 from linkagelab.xcs.update import update
 from linkagelab.xcs.variation import cross, make_operators, mutate
 
@@ -123,6 +124,43 @@ def test_tournament_winners_are_distributed_as_in_real_tournaments():
     assert_follows(winners, members[order], wins)
 
 
+def test_roulette_winners_follow_fitness():
+    system, rows = trained()
+    rules, members = system.population.rules, action_set(system, rows[0], 0)[1]
+    winners = np.zeros(50_000, np.int64)
+    spin_wheel(rules, members, winners, system.rng)
+    assert_follows(winners, members, rules["fitness"][members].astype(float))
+
+
+def test_the_most_general_accurate_rule_absorbs_those_that_it_covers():
+    system, rows = trained(population_size=3000)
+    population, absorbed = system.population, 0
+    population.rules["error"][::3], population.rules["experience"][::3] = 0, 21
+    for codes in rows[:20]:
+        members = action_set(system, codes, 1)[1]
+        before, rules = members.copy(), population.rules[members]
+        rejected = unpack(population.genomes[members])
+        able = np.flatnonzero((rules["error"] < 10) & (rules["experience"] > 20))
+        general = able[rejected[able].sum(axis=1).argmin()]
+        covered = (rejected[general] <= rejected).all(axis=1)
+        size = subsume_action_set(population, members, system.settings)
+        assert set(members[:size]) == {before[general], *before[~covered]}
+        assert population.rules[before[general]].numerosity == rules["numerosity"][covered].sum()
+        absorbed += covered.sum() - 1
+    assert absorbed
+
+
+def test_the_gradient_form_scales_a_step_by_the_share_of_fitness():
+    system, rows = trained()
+    sets, members = action_set(system, rows[0], 1)
+    system.population.rules["experience"][members] = 9
+    old, settings = system.population.rules[members], system.settings._replace(gradient=True)
+    update(system.population, sets, len(members), np.float32(77), settings)
+    step = 0.2 * old["fitness"] / old["fitness"].sum() * (77 - old["prediction"])
+    new = system.population.rules[members]
+    np.testing.assert_allclose(new["prediction"], old["prediction"] + step, rtol=1e-4)
+
+
 def test_deletions_are_distributed_as_on_a_plain_roulette_wheel():
     system, _ = trained()
     population, slots = system.population, living(system.population)
@@ -209,6 +247,8 @@ def test_free_mutation_picks_either_other_symbol_and_niche_mutation_keeps_matchi
     crossover=st.sampled_from(["none", "uniform", "one-point", "two-point", "ecga", "boa"]),
     local_sample=st.sampled_from([0, 3, 17]),
     mcmc_steps=st.sampled_from([0, 5]),
+    selection=st.sampled_from(["tournament", "roulette"]),
+    action_set_subsumption=st.booleans(),
 )
 def test_population_invariants(seed, columns, values, classes, size, **settings):
     model = XCSClassifier(size, steps=1500, model_interval=600, random_state=seed, **settings)
@@ -241,6 +281,8 @@ for settings in [
     dict(crossover="two-point"),
     dict(crossover="guided", blocks=[[0, 1]]),
     dict(crossover="ecga"),
+    dict(crossover="none", selection=lambda rules, rng: int(rng.random() * len(rules))),
+    dict(crossover="uniform", selection="roulette", action_set_subsumption=True),
     dict(crossover="boa"),
     dict(crossover="boa", mcmc_steps=3),
 ]:

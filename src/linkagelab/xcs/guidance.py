@@ -21,7 +21,7 @@ LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
 REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
 SOLVED, PROGRESS, COLLAPSE = 0.99, 0.1, 0.2
 TRUSTED_ROWS, TRUSTED_MUTATION = 250, 0.1
-DROP = 0.0
+DROP_RATE = 0.3  # how often an offspring loses a trusted block that hardly any group holds
 NEVER = 2**62
 
 Blocks = Sequence[Sequence[int]]
@@ -162,8 +162,8 @@ class Guide:
         if self._trusted and all_binary and "mutation" in self.blockwise:
             mutation_rate *= TRUSTED_MUTATION
         operators = make_operators(rates, mutation_rate, blocks, self.blockwise)
-        if self._trusted and self._groups and "mutation" in self.blockwise and DROP:
-            operators = operators._replace(drop_rate=DROP * (1 - rates))
+        if self._trusted and self._groups and "mutation" in self.blockwise:
+            operators = operators._replace(drop_rate=DROP_RATE * (1 - rates))
         system.operators = operators
 
 
