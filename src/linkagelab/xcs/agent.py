@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, Self
 
 import numpy as np
-from annotated_types import Ge, Interval
+from annotated_types import Interval
 from gymnasium import Env
 from sklearn.base import BaseEstimator
 from tqdm import tqdm
@@ -55,6 +55,7 @@ class XCSAgent(BaseXCS, BaseEstimator):
     max_episode_steps : where `learn` ends an episode that the environment does not.
     error_threshold, model_error : as for `XCSClassifier`, on a scale where the largest reward
         so far, in absolute value, is 1000. The units of the rewards thus do not matter.
+    ga_threshold : theta_GA; by default 25 for each action.
     max_bins : the number of bins, of equal width, for each number of a Box.
 
     All others are those of `XCSClassifier`. Several have other defaults here, since payoffs
@@ -69,7 +70,6 @@ class XCSAgent(BaseXCS, BaseEstimator):
     mixing: Mixing = "inverse-variance"
     max_episode_steps: Positive = 10_000
     crossover: Crossover = "uniform"
-    ga_threshold: Annotated[float, Ge(0)] = 200.0
     error_threshold: Threshold = 0.2
     deletion_threshold: Count = 200
     subsumption_threshold: Count = 200

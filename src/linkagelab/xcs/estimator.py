@@ -51,7 +51,7 @@ class XCSClassifier(BaseXCS, TableClassifier):
     model_experience, model_error : the least experience and most error of the rules modelled.
     crossover_rate : chi, how often offspring are recombined.
     tournament_share : tau, the share of an action set that enters a tournament.
-    ga_threshold : theta_GA, the mean steps between two GAs in an action set.
+    ga_threshold : theta_GA, the mean steps between two GAs in an action set; by default 25.
     learning_rate : beta.
     gradient : scale each prediction's step by the rule's share of its action set's fitness
         (Butz, Goldberg and Lanzi, 2005).

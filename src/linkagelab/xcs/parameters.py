@@ -70,7 +70,7 @@ class XCSParameters:
     model_error: Annotated[float, Ge(0)] = 400.0
     crossover_rate: Probability = 1.0
     tournament_share: Share = 0.4
-    ga_threshold: Annotated[float, Ge(0)] = 25.0
+    ga_threshold: Annotated[float, Ge(0)] | None = None
     learning_rate: Share = 0.2
     gradient: bool = False
     mixing: Mixing = "fitness"
@@ -99,6 +99,8 @@ def variation_rates(
     room = max(math.log2(parameters.population_size / n_actions / 64), 1)
     halvings = sum(0.6 if c.numeric else math.log2(max(c.size, 2)) for c in columns)
     specify_rate = min(room / halvings, 0.7)
+    if multi_step and halvings <= math.log2(parameters.population_size / n_actions):
+        specify_rate = 1.0  # a rule for each state and action fits; general ones come by evolution
     mutations = 0.6
     if multi_step or parameters.crossover in ("ecga", "boa"):
         mutations = min(max(0.01 * len(columns), 0.18), mutations)
@@ -121,14 +123,17 @@ def custom_functions(parameters: XCSParameters) -> dict[str, Any]:
     return {role: value for role, value in chosen.items() if value not in BUILT_IN[role]}
 
 
-def kernel_settings(parameters: XCSParameters) -> Settings:
+def kernel_settings(parameters: XCSParameters, n_actions: int, multi_step: bool) -> Settings:
+    ga_threshold = parameters.ga_threshold
+    if ga_threshold is None:  # payoffs that rest on other rules take longer to judge
+        ga_threshold = 25 * n_actions if multi_step else 25
     return Settings(
         population_size=int(parameters.population_size),
         learning_rate=np.float32(parameters.learning_rate),
         accuracy_falloff=np.float32(parameters.accuracy_falloff),
         error_threshold=np.float32(parameters.error_threshold),
         accuracy_power=int(parameters.accuracy_power),
-        ga_threshold=float(parameters.ga_threshold),
+        ga_threshold=float(ga_threshold),
         crossover_rate=float(parameters.crossover_rate),
         deletion_threshold=int(parameters.deletion_threshold),
         deletion_fraction=np.float32(parameters.deletion_fraction),

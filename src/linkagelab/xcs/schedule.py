@@ -125,7 +125,7 @@ class Schedule:
         recombination = RECOMBINATION.get(parameters.crossover, kinds.BLOCKWISE)
         return ClassifierSystem(
             make_layout(encoder.columns, self.n_actions),
-            kernel_settings(parameters),
+            kernel_settings(parameters, self.n_actions, self._multi_step),
             kinds.CUSTOM if "crossover" in functions else recombination,
             make_operators(rates, mutation_rate, _informed_blocks(parameters), ["crossover"]),
             functions,
