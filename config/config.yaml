@@ -40,6 +40,19 @@ problems:
   mux37: {label: 37-multiplexer, high: multiplexer, blocks: 37, coding: shuffled}
   mux70: {label: 70-multiplexer, high: multiplexer, blocks: 70, coding: shuffled}
 
+  # Mazes, and the XCS study's two conjectures
+  woods1: {label: Woods1, maze: woods1}
+  woods14: {label: Woods14, maze: woods14}
+  maze4: {label: Maze4, maze: maze4}
+  maze5: {label: Maze5, maze: maze5}
+  maze6: {label: Maze6, maze: maze6}
+  padded-maze6: {label: Maze6 with 30 irrelevant bits, maze: maze6, irrelevant: 30}
+  hidden-woods1: {label: Woods1 behind 2-bit parities, maze: woods1, block_size: 2}
+  real-parity2-mux3:
+    label: Real-valued 2-parity/3-multiplexer
+    <<: &real {low: parity, block_size: 2, high: multiplexer, blocks: 3, coding: loose, real: true}
+  real-parity2-mux6: {<<: *real, label: Real-valued 2-parity/6-multiplexer, blocks: 6}
+
 learners:
   # The XCS study. Every setting is named, so that no change of a default reaches its runs.
   mutation-only:
@@ -108,6 +121,15 @@ learners:
   informed-100k: {<<: *study, label: Informed (N = 100k), population_size: 100000, crossover: informed}
   default-guided: {label: Guided XCS (defaults), type: xcs, crossover: guided}
   default-uniform: {label: Uniform crossover (defaults), type: xcs, crossover: uniform}
+
+  # Mazes and conjectures. Within a conjecture, only the crossover differs.
+  agent: {label: XCS, type: xcs, crossover: uniform}
+  real-uniform: {label: Uniform crossover, type: xcs, crossover: uniform, mutation_rate: 0.02}
+  real-ecga: {label: ECGA 10, type: xcs, crossover: ecga, mutation_rate: 0.02}
+  real-boa: {label: BOA 10/0, type: xcs, crossover: boa, mutation_rate: 0.02}
+  maze-uniform: {label: Uniform crossover, type: xcs, crossover: uniform, mutation_rate: 0.01}
+  maze-ecga: {label: ECGA 10, type: xcs, crossover: ecga, mutation_rate: 0.01}
+  maze-boa: {label: BOA 10/0, type: xcs, crossover: boa, mutation_rate: 0.01}
 
 experiments:
   table-1: {protocol: exhibit, part: xcs-study}
@@ -219,3 +241,31 @@ experiments:
     learners: [default-guided, default-uniform]
     test_every: 2000
   guided-70-bits: {<<: *race, problems: [mux70], learners: [default-guided]}
+
+  mazes:
+    protocol: multi-step
+    part: extensions
+    title: Multi-step XCS in the usual mazes
+    problems: [woods1, woods14, maze4, maze5, maze6, padded-maze6]
+    learners: [agent]
+    runs: 10
+    episodes: 20000
+    test_every: 500
+    stop_when_solved: true
+  conjecture-real:
+    protocol: learning-curve
+    part: extensions
+    problems: [real-parity2-mux3, real-parity2-mux6]
+    learners: [real-uniform, real-ecga, real-boa]
+    runs: 6
+    steps: 120000
+    stop_when_solved: true
+  conjecture-maze:
+    protocol: multi-step
+    part: extensions
+    problems: [hidden-woods1]
+    learners: [maze-uniform, maze-ecga, maze-boa]
+    runs: 6
+    episodes: 10000
+    test_every: 1000
+    stop_when_solved: true
