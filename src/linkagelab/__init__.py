@@ -8,7 +8,11 @@ _HOMES = {
     "C45Classifier": "linkagelab.baselines.c45",
     "GESMCClassifier": "linkagelab.gesmc.estimator",
     "LinkageClassifier": "linkagelab.interactions.estimator",
+    "LinkageRegressor": "linkagelab.interactions.estimator",
+    "Maze": "linkagelab.problems.mazes",
+    "XCSAgent": "linkagelab.xcs.agent",
     "XCSClassifier": "linkagelab.xcs.estimator",
+    "measure_interaction": "linkagelab.interactions.measure",
     "read_table": "linkagelab.data.files.reading",
 }
 __all__ = list(_HOMES)

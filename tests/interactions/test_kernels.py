@@ -10,19 +10,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chi2, chi2_contingency
-from sklearn.linear_model import LogisticRegression
 
 from linkagelab.interactions.cuts import best_cuts
 from linkagelab.interactions.features import Features
 from linkagelab.interactions.scan import scan
 from linkagelab.interactions.stepwise import Classes, Stepwise
 from linkagelab.interactions.view import SMALL_SET, View
-from linkagelab.stats import logistic
-from linkagelab.stats.evidence import association, interaction, surprise
+from linkagelab.stats.evidence import association, surprise
 
 
 def features_of(X):
-    return Features(np.array([(j, 1, 1) for j in range(X.shape[1])]), X.astype(np.uint16))
+    return Features(
+        np.array([(j, 1, 1) for j in range(X.shape[1])]), X.astype(np.uint16), np.arange(X.shape[1])
+    )
 
 
 @pytest.mark.parametrize("order", [3, 4])
@@ -45,7 +45,7 @@ def test_stepwise_updates_equal_lstsq(seed, n_classes):
     X, labels = rng.integers(2, size=(200, 6)), rng.permutation(200) % n_classes
     features = features_of(X)
     bits = features.rule_bits([(), *((2 * a, 2 * b) for a, b in combinations(range(6), 2))])
-    classes = Classes.of(np.array([features.packed(labels == c) for c in range(n_classes)]))
+    classes = Classes.of(features, labels)
     model = Stepwise(bits, classes)
     for candidate in rng.permutation(15)[:8] + 1:
         model.add(candidate)
@@ -69,26 +69,6 @@ def test_a_simplified_rule_holds_on_the_same_rows(seed):
     assert np.array_equal(*features.rule_bits([rule, simple]))
 
 
-@pytest.mark.parametrize("n_classes", [2, 3, 9])
-def test_logistic_regression_equals_scikit_learns(n_classes):
-    rng = np.random.default_rng(0)
-    X = rng.integers(2, size=(600, 5))
-    labels = (X[:, 0] + X[:, 1] + rng.integers(n_classes, size=600) * X[:, 2]) % n_classes
-    bits = features_of(X).rule_bits([(), *((2 * j,) for j in range(5))])
-    ours = logistic.probabilities(bits, logistic.fit_once(bits, labels, 1.0), 600)
-    reference = LogisticRegression(tol=1e-8, max_iter=999).fit(X, labels).predict_proba(X)
-    assert ours == pytest.approx(reference, abs=0.02)
-
-
-def test_equal_rows_are_fitted_as_one_pattern():
-    X = np.array([[0, 1], [1, 1], [0, 1], [0, 1], [1, 0], [1, 1]])
-    bits = features_of(X).rule_bits([(), (0,), (2,)])
-    design = logistic.Design.of(bits, np.array([0, 1, 0, 1, 0, 1]))
-    assert design.of_row.tolist() == [0, 1, 0, 2, 3, 1]
-    assert design.labels.tolist() == [0, 1, 1, 0]
-    assert design.sizes.tolist() == [6, 3, 5]
-
-
 def test_cuts_are_found_where_only_the_other_axis_reveals_them():
     rng = np.random.default_rng(0)
     codes, cells = rng.integers(50, size=2000), rng.integers(2, size=2000)
@@ -105,16 +85,6 @@ def test_association_is_the_g_test():
     counts = np.array([[30.0, 10], [15, 45]])
     p_value = chi2_contingency(counts, correction=False, lambda_="log-likelihood").pvalue
     assert association(counts) == pytest.approx(-np.log(p_value))
-
-
-def test_interaction_must_hold_on_both_scales():
-    def evidence(chances):
-        counts = 1000 * np.stack([1 - np.array(chances), chances], axis=2)
-        return interaction(counts, np.ones_like(counts))
-
-    assert evidence([[0.05, 0.5], [0.1, 0.55]]) < 0.1
-    assert evidence([[0.02, 0.125], [0.125, 0.5]]) < 0.1
-    assert evidence([[0.2, 0.8], [0.8, 0.2]]) > 500
 
 
 SMALL_FITS = """

@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 from sklearn.utils.estimator_checks import check_estimator
 
-from linkagelab.interactions.estimator import LinkageClassifier
+from linkagelab.interactions.estimator import LinkageClassifier, LinkageRegressor
 from linkagelab.interactions.groups import find_linkage
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
@@ -60,7 +60,7 @@ def test_a_search_is_exact_only_if_its_blocks_hold_all_that_matters(rng):
     y, sizes = X[:, 0] ^ X[:, 1], np.full(6, 2)
     assert find_linkage(X, sizes, y, rng).exact
     doubted = find_linkage(X, sizes, y, rng, alpha=1e-30)
-    assert doubted.search.surrogate.exact
+    assert doubted.rules.strengths
     assert (doubted.blocks, doubted.exact) == ([], False)
 
 
@@ -92,15 +92,15 @@ def test_two_pairs_that_share_a_member_are_no_triple(seed):
 
 def test_numbers_text_and_missing_values(rng):
     X = pd.DataFrame(rng.normal(size=(2000, 3)), columns=["dose", "age", "noise"])
-    X["ward"] = rng.choice(["east", "west", None], 2000)
-    y = np.where((X["dose"] > 0.5) ^ X["ward"].isna(), "ill", "well")
+    X["ward"] = rng.choice(["east", "west", None], 2000, p=[0.45, 0.45, 0.1])
+    y = np.where((X["dose"] > 0.5) ^ (X["ward"] == "east"), "ill", "well")
     model = fit(X[:1500], y[:1500])
     assert model.groups_ == model.blocks_ == [("dose", "ward")]
     assert model.score(X[1500:], y[1500:]) > 0.98
     table = model.group_table(["ward", "dose"])
     assert table.index.names == ["dose", "ward"]
     assert table.sum().to_dict() == pd.Series(y[:1500]).value_counts().to_dict()
-    assert "(missing)" in model.describe()
+    assert "(missing)" in table.index.levels[1]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -198,5 +198,6 @@ def test_too_many_classes_are_refused():
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_it_is_a_scikit_learn_estimator():
-    check_estimator(LinkageClassifier())
+@pytest.mark.parametrize("kind", [LinkageClassifier, LinkageRegressor])
+def test_it_is_a_scikit_learn_estimator(kind):
+    check_estimator(kind())

@@ -57,7 +57,7 @@ def test_version_1_still_opens():
     ("change", "message"),
     [
         ({"format": "other"}, "not a saved"),
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"weights": [[0.0]]}, "damaged"),
         ({"columns": []}, "damaged"),
         ({"search": None}, "damaged"),

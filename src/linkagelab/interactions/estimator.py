@@ -1,45 +1,58 @@
-"""LinkageClassifier: finds which attributes act together, and predicts from their tables."""
+"""LinkageClassifier and LinkageRegressor: they find which attributes act together."""
 
-import math
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib import import_module
 from numbers import Integral
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-from annotated_types import Gt, Interval
+from annotated_types import Ge, Gt, Interval
 from joblib import effective_n_jobs
 from sklearn.utils.validation import check_is_fitted
 from tqdm import tqdm
 
 from linkagelab.data.classifier import TableClassifier
+from linkagelab.data.estimator import TableEstimator
 from linkagelab.data.limits import MAX_COLUMNS, check_limit
-from linkagelab.data.table import Name, as_table
-from linkagelab.interactions import storage
-from linkagelab.interactions.group_tables import group_tables, rule_text
-from linkagelab.interactions.groups import ALPHA, find_linkage
-from linkagelab.interactions.predictor import Predictor
-from linkagelab.interactions.storage import Learned, Reported
+from linkagelab.data.regressor import TableRegressor
+from linkagelab.data.subjects import find_subject, subject_codes
+from linkagelab.data.table import Name, Table
+from linkagelab.interactions import description, storage
+from linkagelab.interactions.frames import effects_frame, profile_frame
+from linkagelab.interactions.groups import search
+from linkagelab.interactions.inputs import (
+    bins_for,
+    indices_of,
+    one_thread,
+    sample_of,
+    weighted_rows,
+)
+from linkagelab.interactions.results import Learned, Reported, learn
+from linkagelab.interactions.scope import ALPHA, Scope
 from linkagelab.kernels.random import RandomState, generator
 
-MAX_BINS, WIDE_BINS = 128, 32
-WIDE = 500  # columns
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 MAX_CLASSES = 200
+Columns: TypeAlias = list[Any] | tuple[Any, ...] | pd.Index | str | None
 
-
-class LinkageClassifier(TableClassifier):
-    """Searches for interactions of any order, tests them, and predicts by logistic regression.
+SHARED_DOCUMENTATION = """
 
     Parameters
     ----------
-    alpha : the chance of reporting any group when the class depends on nothing.
+    alpha : bounds the chance of reporting any false group, over the whole search.
     effort : scales the search's budget, which counts work and not seconds.
     n_jobs : threads for the scans; -1 is one a core. The result does not depend on it.
     verbose : whether to show progress.
-    random_state : decides the inner folds, and which rows a scan samples if it must.
+    random_state : decides which rows a scan samples, if it must.
+    covariates : columns that every test adjusts for. They are not searched, and not reported.
+    focus : columns of interest, such as a treatment. Only groups that hold one of them are
+        reported, which makes the correction for the search smaller.
+    max_order : the most attributes in a group. With 1, the model is additive.
 
     Attributes
     ----------
@@ -47,9 +60,15 @@ class LinkageClassifier(TableClassifier):
         group of one.
     blocks_ : the groups' attributes, split into sets that only ever act together.
     exhaustive_order_ : all sets of up to so many attributes were scanned.
-    attributes_used_ : the attributes that predictions read, which include weak main effects.
-    model_size_ : the number of table cells.
-    """
+    attributes_used_ : the attributes that predictions read, which include weak effects.
+    model_size_ : the number of the predictor's coefficients, for each class.
+    notes_ : sentences on what the fit decided by itself, such as discounting repeated rows.
+    target_name_ : the name of `y`, or "y".
+"""
+
+
+class LinkageEstimator(TableEstimator):
+    """What the classifier and the regressor share."""
 
     def __init__(
         self,
@@ -58,69 +77,69 @@ class LinkageClassifier(TableClassifier):
         n_jobs: int | None = None,
         verbose: bool | int = False,
         random_state: RandomState = None,
+        covariates: Columns = None,
+        focus: Columns = None,
+        max_order: Annotated[int, Ge(1)] | None = None,
     ) -> None:
         self.alpha = alpha
         self.effort = effort
         self.n_jobs = n_jobs
         self.verbose = verbose
         self.random_state = random_state
+        self.covariates = covariates
+        self.focus = focus
+        self.max_order = max_order
 
-    def fit(self, X: Any, y: Any) -> Self:
-        table = as_table(X)
-        width = table.shape[1]
-        check_limit(width, MAX_COLUMNS, "columns")
-        table, labels = self._start_fit(table, y, WIDE_BINS if width > WIDE else MAX_BINS)
-        check_limit(len(self.classes_), MAX_CLASSES, "classes")
-        columns, codes = self.encoder_.columns, self.encoder_.codes(table)
-        rng = generator(self.random_state)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, subjects: Any = None) -> Self:
+        """Search, test and fit.
+
+        Parameters
+        ----------
+        X, y : the table, which may hold numbers, text and gaps, and each row's target.
+        sample_weight : whole numbers count copies of a row; others are sampling weights.
+        subjects : each row's subject, if some have several rows. By default, a column of `X`
+            that identifies subjects is taken; False says that there is none.
+        """
+        table, given, weights, ids = weighted_rows(X, y, sample_weight, subjects)
+        check_limit(table.shape[1], MAX_COLUMNS, "columns")
+        covariates = frozenset(indices_of(self.covariates, table, "covariates"))
+        focus = frozenset(indices_of(self.focus, table, "focus"))
+        if both := covariates & focus:
+            raise ValueError(f"{table.names[min(both)]!r} cannot be both a covariate and in focus.")
+        table, targets = self._start_fit(table, given, bins_for(table))
+        check_limit(len(self._classes or ()), MAX_CLASSES, "classes")
+        ignored, notes = [], []
+        if (
+            subjects is not False
+            and (subject := find_subject(table, covariates | focus)) is not None
+        ):
+            ids, ignored = subject_codes(table, subject) if ids is None else ids, [subject]
+            notes = [f"{self.encoder_.columns[subject].title} was taken to identify subjects."]
+        sample = sample_of(self.encoder_, table, targets, weights, ids, ignored)
+        scope = Scope(table.shape[1], self.alpha, self.effort, covariates, focus, self.max_order)
         threads = effective_n_jobs(self.n_jobs)
         progress = partial(tqdm, disable=not self.verbose, leave=False)
-        with progress(bar_format="{desc} [{elapsed}]") as bar, ThreadPoolExecutor(threads) as pool:
+        with (
+            one_thread(),
+            progress(bar_format="{desc} [{elapsed}]") as bar,
+            ThreadPoolExecutor(threads) as pool,
+        ):
 
             def run(task: Callable[[int], Any], tiles: range) -> Iterable[Any]:
                 results = pool.map(task, tiles) if threads > 1 else map(task, tiles)
                 return progress(results, total=len(tiles), delay=1) if self.verbose else results
 
-            linkage = find_linkage(
-                codes,
-                self.encoder_.sizes,
-                labels,
-                rng,
-                numeric=np.array([column.numeric for column in columns]),
-                effort=self.effort,
-                alpha=self.alpha,
-                run=run,
-                report=lambda stage: bar.set_description_str(f"Searching: {stage}"),
-            )
-            bar.set_description_str("Fitting probabilities")
-            tables = group_tables(linkage, columns, codes)
-            predictor = Predictor.learn(linkage, tables, codes, rng)
-        reported = [
-            Reported(
-                finding.group,
-                table.effect,
-                math.exp(-finding.evidence),
-                math.exp(-finding.interaction) if len(finding.group) > 1 else None,
-                sorted(
-                    {k for j in finding.group for k in linkage.stand_ins[j]} - set(finding.group)
-                ),
-                table.names,
-                table.cells,
-                table.counts.tolist(),
-            )
-            for finding, table in zip(linkage.findings, tables, strict=True)
-        ]
-        search = linkage.search
-        reach = search.exhaustive_order, search.sampled_order, len(search.rows), len(labels)
-        return self._adopt(Learned(reported, linkage.blocks, predictor, *reach))
+            def report(stage: str) -> None:
+                bar.set_description_str(f"Searching: {stage}")
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """Each row's probability of each class, in the order of `classes_`."""
-        table = self._checked(X)
-        return self._model.predictor.probabilities(self.encoder_.codes(table))
+            linkage = search(sample, scope, generator(self.random_state), run, report)
+            bar.set_description_str("Fitting the predictor")
+            model = learn(linkage, scope, notes)
+        name = getattr(y, "name", None)
+        return self._adopt(model, "y" if name is None else str(name))
 
     def summary(self) -> pd.DataFrame:
-        """One row a group, with its effect size and its p-values, corrected for the search."""
+        """One row a group, with its effect sizes and its p-values, corrected for the search."""
         statement, groups = self.search_statement(), self._model.groups
         orders = np.array([len(group) for group in self.groups_], int)
         summary = pd.DataFrame(
@@ -132,53 +151,57 @@ class LinkageClassifier(TableClassifier):
                 "interaction_p": np.array([group.interaction_p for group in groups], float),
                 "exhaustive": orders <= self.exhaustive_order_,
                 "stand_ins": pd.Series(self._named(g.stand_ins for g in groups), dtype=object),
+                "interaction_effect": np.where(
+                    orders > 1, np.array([g.estimates.share for g in groups], float), np.nan
+                ),
             }
         )
         summary.attrs["search"] = statement
         return summary
 
+    def candidates(self, n: int = 20) -> pd.DataFrame:
+        """The n interactions that came nearest to passing, each with the reason why it did not."""
+        check_is_fitted(self)
+        nearest = self._model.candidates[:n]
+        frame = pd.DataFrame(nearest, columns=["group", "interaction_p", "uncorrected_p", "reason"])
+        frame["group"] = pd.Series(self._named(c.attributes for c in nearest), dtype=object)
+        return frame.astype({"interaction_p": float, "uncorrected_p": float})
+
+    def effects(self, group: Sequence[Name]) -> pd.DataFrame:
+        """One member's effect at each level of the others, with 95% intervals.
+
+        Effects are odds ratios, or differences in the mean. The search chose the group for its
+        large effect, so they are optimistic; `measure_interaction` on new rows is not.
+        """
+        return effects_frame(self._reported(group).estimates, self._classes)
+
+    def profile(self, group: Sequence[Name]) -> pd.DataFrame:
+        """The expected target over a group's levels, with 95% intervals, and if effects added."""
+        return profile_frame(self._reported(group).estimates, self._classes)
+
+    def plot(self, group: Sequence[Name]) -> "Figure":
+        """The `profile` of one of `groups_` or, if it has too many cells for one, its table."""
+        plotting = import_module("linkagelab.interactions.plotting")  # no result depends on it
+        return plotting.plot_group(self.profile(group), self.group_table(group), self.target_name_)
+
+    def group_table(self, group: Sequence[Name]) -> pd.DataFrame:
+        """Each non-empty cell of one of `groups_`: its rows of each class, or rows and mean."""
+        reported = self._reported(group)
+        index = pd.MultiIndex.from_tuples(map(tuple, reported.cells), names=reported.axes)
+        table = pd.DataFrame(reported.counts, index, getattr(self, "classes_", ["rows", "mean"]))
+        rows = table.columns if self._classes else ["rows"]
+        return table if (table[rows] % 1).any(axis=None) else table.astype(dict.fromkeys(rows, int))
+
     def search_statement(self) -> str:
         """Which orders were searched exhaustively, and which were not."""
         check_is_fitted(self)
-        model, order = self._model, self.exhaustive_order_
-        rows = "" if model.scanned_rows == model.n_rows else f" on {model.scanned_rows:,} rows"
-        orders = f"Orders 1 to {order} were" if order > 1 else "Order 1 was"
-        sentences = [f"{orders} searched exhaustively{rows}."]
-        if (sampled := min(model.sampled_order, self.n_features_in_)) > order:
-            sentences.append(
-                f"Up to order {sampled}, all sets were scanned on a sample of the "
-                "rows, which finds strong effects only."
-            )
-        if order < self.n_features_in_:
-            sentences.append(
-                f"Orders above {order} were not searched exhaustively: such a group can be "
-                "missed if no smaller part of it has an effect."
-            )
-        return " ".join(sentences)
-
-    def group_table(self, group: Sequence[Name]) -> pd.DataFrame:
-        """The training rows of each class in each non-empty cell of one of `groups_`."""
-        check_is_fitted(self)
-        for names, reported in zip(self.groups_, self._model.groups, strict=True):
-            if set(names) == set(group):
-                index = pd.MultiIndex.from_tuples(map(tuple, reported.cells), names=reported.axes)
-                return pd.DataFrame(reported.counts, index, self.classes_)
-        raise ValueError(f"{tuple(group)} is not one of groups_")
+        return description.search_statement(self._model.reach, self.encoder_.columns)
 
     def describe(self) -> str:
-        """The groups, then every table of the predictor with what its cells add to the log-odds."""
-        lines = [self.search_statement(), "Groups:" if self.groups_ else "No group was found."]
-        for group in self._model.groups:
-            words = " ".join(self.encoder_.columns[j].title for j in group.attributes)
-            lines.append(f"  [{words}] effect {group.effect:.3f}, p {group.p_value:.2g}")
-        predictor, shown = self._model.predictor, slice(len(self.classes_) == 2, None)
-        lines.append(f"Log-odds of {', '.join(map(str, self.classes_[shown]))}:")
-        tables = defaultdict(list)
-        for rule, weights in zip(predictor.rules, predictor.weights[:, shown], strict=True):
-            numbers = " ".join(f"{weight:+.2f}" for weight in weights)
-            attributes = frozenset(j for _, feature in rule for j, _, _ in feature)
-            tables[attributes].append(f"  {numbers}  {rule_text(rule, self.encoder_.columns)}")
-        return "\n".join(lines + [line for table in tables.values() for line in table])
+        """One page: the groups, and the largest terms of the predictor."""
+        statement, classes = self.search_statement(), self._classes
+        outputs = [self.target_name_] if classes is None else classes[len(classes) == 2 :]
+        return "\n".join([statement, *description.describe(self._model, list(map(str, outputs)))])
 
     def to_dict(self) -> dict[str, Any]:
         """The fitted model as plain data for `json.dump`, in a versioned format."""
@@ -186,28 +209,74 @@ class LinkageClassifier(TableClassifier):
         settings = self.get_params()
         if not isinstance(self.random_state, Integral):
             settings["random_state"] = None
-        named = hasattr(self, "feature_names_in_")
+        named, classes = hasattr(self, "feature_names_in_"), getattr(self, "classes_", None)
         return storage.dump(
-            storage.Saved(settings, self.encoder_, named, self.classes_, self._model)
+            storage.Saved(settings, self.encoder_, named, classes, self.target_name_, self._model)
         )
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         """The model that `to_dict` saved, in this or any earlier release."""
         saved = storage.load(data)
-        self = cls(**saved.settings)
-        self.encoder_, self.classes_ = saved.encoder, saved.classes
-        self.n_features_in_ = len(saved.encoder.columns)
+        kind = LinkageRegressor if saved.classes is None else LinkageClassifier
+        if not (issubclass(cls, kind) or cls is LinkageEstimator):
+            raise ValueError(f"This is not a saved {cls.__name__}, but a {kind.__name__}.")
+        self: Any = (kind if cls is LinkageEstimator else cls)(**saved.settings)
+        self.encoder_, self.n_features_in_ = saved.encoder, len(saved.encoder.columns)
+        if saved.classes is not None:
+            self.classes_ = saved.classes
         if saved.named:
             self.feature_names_in_ = np.array(saved.encoder.names, object)
-        return self._adopt(saved.model)
+        return self._adopt(saved.model, saved.target)
 
-    def _adopt(self, model: Learned) -> Self:
-        self._model = model
+    def _start_fit(self, X: Any, y: Any, max_bins: int) -> tuple[Table, np.ndarray]:
+        return super()._start_fit(X, y, max_bins)
+
+    @property
+    def _classes(self) -> list[Any] | None:
+        return self.classes_.tolist() if hasattr(self, "classes_") else None
+
+    def _expected(self, X: Any) -> np.ndarray:
+        table = self._checked(X)
+        with one_thread():
+            return self._model.predictor.predict(table)
+
+    def _reported(self, group: Sequence[Name]) -> Reported:
+        check_is_fitted(self)
+        wanted = {group} if isinstance(group, str | int) else set(group)
+        for names, reported in zip(self.groups_, self._model.groups, strict=True):
+            if set(names) == wanted:
+                return reported
+        raise ValueError(f"{group} is not one of groups_; measure_interaction takes any group.")
+
+    def _adopt(self, model: Learned, target: str) -> Self:
+        self._model, self.target_name_, self.notes_ = model, target, list(model.notes)
         self.groups_ = self._named(group.attributes for group in model.groups)
         self.blocks_ = self._named(model.blocks)
-        self.exhaustive_order_ = min(model.exhaustive_order, self.n_features_in_)
-        read = {j for rule in model.predictor.rules for _, feature in rule for j, _, _ in feature}
-        self.attributes_used_ = [self.encoder_.names[j] for j in sorted(read)]
-        self.model_size_ = len(model.predictor.rules)
+        self.exhaustive_order_ = min(model.reach.exhaustive_order, self.n_features_in_)
+        self.attributes_used_ = [self.encoder_.names[j] for j in model.predictor.attributes]
+        self.model_size_ = model.predictor.size
         return self
+
+
+class LinkageClassifier(LinkageEstimator, TableClassifier):
+    __doc__ = (
+        "Finds and tests interactions of any order, and predicts classes." + SHARED_DOCUMENTATION
+    )
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Each row's probability of each class, in the order of `classes_`."""
+        return self._expected(X)
+
+
+class LinkageRegressor(LinkageEstimator, TableRegressor):
+    __doc__ = (
+        "Finds and tests interactions of any order, and predicts a number." + SHARED_DOCUMENTATION
+    )
+
+    def predict(self, X: Any) -> np.ndarray:
+        """Each row's expected target."""
+        return self._expected(X)[:, 0]
+
+
+from_dict = LinkageEstimator.from_dict

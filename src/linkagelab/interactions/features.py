@@ -22,7 +22,7 @@ from linkagelab.interactions.rules import (
 )
 from linkagelab.interactions.scan import contrast_counts
 from linkagelab.kernels.bits import cardinality, pack, unpack
-from linkagelab.kernels.counting import joint_counts, padded_words
+from linkagelab.kernels.counting import joint_counts, padded_words, sums_by_code
 from linkagelab.kernels.jit import kernel
 
 # A rule spelled out, so that it means something without a `Features`:
@@ -45,12 +45,15 @@ class Vocabulary(NamedTuple):
     basis: np.ndarray  # the coarse ones, less one an attribute where the others imply it
 
     @classmethod
-    def learn(cls, codes: np.ndarray, sizes: np.ndarray, numeric: np.ndarray) -> Self:
+    def learn(
+        cls, codes: np.ndarray, sizes: np.ndarray, numeric: np.ndarray, columns: Sequence[int]
+    ) -> Self:
+        """Attributes are numbered by their place among the `columns`."""
         starts = np.concatenate([[0], np.cumsum(sizes + 1)])
-        counts = _count_codes(codes, starts)
+        counts = sums_by_code(codes, starts, np.ones((len(codes), 1)))[:, 0].astype(np.int64)
         rows = [
-            (j, *condition)
-            for j in range(len(sizes))
+            (place, *condition)
+            for place, j in enumerate(columns)
             for condition in _conditions(counts[starts[j] : starts[j + 1]].tolist(), numeric[j])
         ]
         table = np.array(rows, np.int64).reshape(-1, 5)
@@ -83,8 +86,10 @@ def _conditions(counts: list[int], numeric: bool) -> list[tuple[int, int, bool, 
 class Features:
     """Features are numbered: first the conditions, then contrasts as they are met."""
 
-    def __init__(self, conditions: np.ndarray, codes: np.ndarray) -> None:
+    def __init__(self, conditions: np.ndarray, codes: np.ndarray, columns: np.ndarray) -> None:
+        """`columns` gives each attribute's column of the codes."""
         self.conditions = conditions
+        self._spelled = np.column_stack([columns[conditions[:, 0]], conditions[:, 1:]])
         self.n_rows = len(codes)
         if (size := len(conditions) * self.n_rows / 8) > MAX_BYTES:
             raise ValueError(
@@ -92,10 +97,11 @@ class Features:
                 f"{size / 1e9:.0f} GB; the limit is {MAX_BYTES / 1e9:.0f} GB. Sample the rows, or "
                 "drop columns with many values."
             )
-        self.condition_bits = _condition_bits(codes, conditions, padded_words(len(codes)))
+        self.condition_bits = _condition_bits(codes, self._spelled, padded_words(len(codes)))
         self.all_rows = self.packed(np.ones(len(codes), bool))
         self.contrasts: list[tuple[int, ...]] = []
         self._numbers: dict[tuple[int, ...], int] = {}
+        self._member_sets: dict[int, set[int]] = {}  # of the contrasts' factors
         self._contrast_bits: dict[int, np.ndarray] = {}
 
     def contrast(self, conditions: Iterable[int]) -> int:
@@ -106,6 +112,8 @@ class Features:
         if members not in self._numbers:
             self._numbers[members] = len(self.conditions) + len(self.contrasts)
             self.contrasts.append(members)
+            for negated in (False, True):
+                self._member_sets[factor_of(self._numbers[members], negated)] = set(members)
         return self._numbers[members]
 
     def members(self, feature: int) -> tuple[int, ...]:
@@ -118,19 +126,21 @@ class Features:
 
     def simplest(self, rule: Rule) -> Rule:
         """The same rule, with no contrast repeating what another factor has settled."""
-        for factor in rule if rule and feature_of(rule[-1]) >= len(self.conditions) else ():
-            whole = set(self.members(feature_of(factor)))
-            for other in rule:
-                if (part := set(self.members(feature_of(other)))) < whole:
-                    rest = factor_of(
-                        self.contrast(whole - part), is_negated(factor) == is_negated(other)
-                    )
+        first = factor_of(len(self.conditions))
+        if not rule or rule[-1] < first:
+            return rule
+        parts = [self._member_sets.get(factor) or {feature_of(factor)} for factor in rule]
+        for factor, whole in zip(rule, parts, strict=True):
+            for other, part in zip(rule, parts, strict=True) if factor >= first else ():
+                if part < whole:
+                    same = is_negated(factor) == is_negated(other)
+                    rest = factor_of(self.contrast(whole - part), same)
                     return self.simplest(as_rule((*without(rule, factor), rest)))
         return rule
 
     def spell(self, rule: Rule) -> Spelled:
         conditions = (
-            self.conditions[list(self.members(feature_of(factor)))].tolist() for factor in rule
+            self._spelled[list(self.members(feature_of(factor)))].tolist() for factor in rule
         )
         pairs = zip(rule, conditions, strict=True)
         return tuple((bool(is_negated(factor)), tuple(map(tuple, some))) for factor, some in pairs)
@@ -197,11 +207,15 @@ def rule_bits(
     return _conjoin(bits, places)
 
 
-def spelled_bits(rules: Sequence[Spelled], codes: np.ndarray) -> np.ndarray:
-    """The rows on which each rule holds."""
+def spelled_bits(rules: Sequence[Spelled], codes: np.ndarray, attributes: list[int]) -> np.ndarray:
+    """The rows on which each rule holds. `codes` has a column for each of the sorted attributes."""
     conditions = sorted({c for rule in rules for _, feature in rule for c in feature})
     number = {condition: i for i, condition in enumerate(conditions)}
-    features = Features(np.array(conditions, np.int64).reshape(-1, 3), codes)
+    features = Features(
+        np.array(conditions, np.int64).reshape(-1, 3),
+        codes,
+        np.searchsorted(attributes, np.arange(max(attributes, default=0) + 1)),
+    )
     return features.rule_bits(
         [
             tuple(
@@ -210,15 +224,6 @@ def spelled_bits(rules: Sequence[Spelled], codes: np.ndarray) -> np.ndarray:
             for rule in rules
         ]
     )
-
-
-@kernel
-def _count_codes(codes: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    counts = np.zeros(starts[-1], np.int64)
-    for i in range(codes.shape[0]):
-        for j in range(codes.shape[1]):
-            counts[starts[j] + codes[i, j]] += 1
-    return counts
 
 
 @kernel

@@ -1,24 +1,23 @@
-"""From rows and labels to confirmed groups and blocks: the search's entry point."""
+"""From a sample to confirmed groups and blocks: the stages of the search, in order."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
+from linkagelab.data.columns import Column
 from linkagelab.data.table import Group
-from linkagelab.interactions.confirm import Confirmed, Judge, strongest_by_group
-from linkagelab.interactions.echoes import without_echoes
-from linkagelab.interactions.features import Features, Vocabulary
+from linkagelab.interactions.association import stand_ins
+from linkagelab.interactions.confirm import Judged, confirm
+from linkagelab.interactions.forward import Selected
+from linkagelab.interactions.links import Confirmed
+from linkagelab.interactions.rule_sets import RuleSet
+from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scan import Mapper
-from linkagelab.interactions.search import Search, search_rules
-from linkagelab.interactions.whole_tables import table_findings
-from linkagelab.kernels.bits import cardinality
-
-ALPHA = 0.01
-WORK_PER_CELL = 2e4  # words counted for each cell of the table, within the next two bounds
-LEAST_WORK, MOST_WORK = 1e8, 4e9
-STAND_IN = 0.7  # the correlation from which two attributes count as one finding
+from linkagelab.interactions.scope import ALPHA, Scope
+from linkagelab.interactions.stages import discounted, propose_terms, rediscounted
+from linkagelab.interactions.terms import attributes_of
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,9 @@ class Linkage:
     blocks: list[Group]  # a partition of the groups' attributes
     stand_ins: dict[int, set[int]]  # for each of those, the attributes that could replace it
     confirmed: list[Confirmed]  # all that passed, within the maximal groups
-    search: Search
+    rules: RuleSet
+    selected: Selected
+    judged: Judged
 
     @property
     def groups(self) -> list[Group]:
@@ -36,9 +37,8 @@ class Linkage:
     @property
     def exact(self) -> bool:
         """Whether rules on the blocks' attributes account for every label."""
-        surrogate = self.search.surrogate
-        needed = self.search.features.attributes(surrogate.factors)
-        return surrogate.exact and set(needed) <= set().union(*self.blocks)
+        needed = attributes_of(factor for rule in self.rules.strengths for factor in rule)
+        return self.rules.exact and set(needed) <= set().union(*self.blocks)
 
 
 def find_linkage(
@@ -50,71 +50,76 @@ def find_linkage(
     numeric: np.ndarray | None = None,
     effort: float = 1.0,
     alpha: float = ALPHA,
+) -> Linkage:
+    """Search an encoder's codes. `numeric` marks the columns whose codes are ordered."""
+    numeric = np.zeros(len(sizes), bool) if numeric is None else numeric
+    columns = tuple(
+        Column(j, True, tuple(range(size)), tuple(np.arange(size - 1) + 0.5))
+        if ordered
+        else Column(j, False, tuple(range(size)))
+        for j, (size, ordered) in enumerate(zip(sizes.tolist(), numeric.tolist(), strict=True))
+    )
+    sample = Sample.of(columns, codes, {}, np.unique(labels, return_inverse=True)[1])
+    return search(sample, Scope(len(sizes), alpha, effort), rng)
+
+
+def search(
+    sample: Sample,
+    scope: Scope,
+    rng: np.random.Generator,
     run: Mapper = map,
     report: Callable[[str], object] = len,
 ) -> Linkage:
-    """Search an encoder's codes. `numeric` marks the columns whose codes are ordered.
-
-    `effort` scales the budget, `run` maps the scans' tasks, and `report` hears of each stage.
-    """
-    numeric = np.zeros(len(sizes), bool) if numeric is None else numeric
-    vocabulary = Vocabulary.learn(codes, sizes, numeric)
-    features = Features(vocabulary.conditions, codes)
-    labels = np.unique(labels, return_inverse=True)[1]
-    budget = effort * min(max(WORK_PER_CELL * codes.size, LEAST_WORK), MOST_WORK)
-    search = search_rules(features, vocabulary, labels, budget, rng, run, report)
-    if not len(vocabulary.conditions) or not labels.any():
-        return Linkage([], [], {}, [], search)
+    """`run` maps the scans' tasks, and `report` hears of each stage."""
+    rules, selected = propose_terms(discounted(sample, scope), scope, rng, run, report)
     report("testing")
-    judge = Judge(search, alpha)
-    confirmed = [*judge.findings(), *table_findings(judge, codes, sizes, numeric)]
-    confirmed = without_echoes(judge, confirmed)
-    stand_ins = _stand_ins(features, vocabulary, {j for f in confirmed for j in f.group})
-    findings = _maximal(strongest_by_group(confirmed), stand_ins)
+    selected = rediscounted(scope, rules, selected)
+    judged = confirm(selected, scope, rules)
+    members = sorted({j for finding in judged.confirmed for j in finding.group})
+    alike = stand_ins(selected.model.evaluator, members)
+    findings = _maximal(_strongest_by_group(judged.confirmed), alike)
     groups = [set(finding.group) for finding in findings]
-    confirmed = [f for f in confirmed if any(group.issuperset(f.group) for group in groups)]
-    return Linkage(findings, _blocks(features, confirmed, groups), stand_ins, confirmed, search)
+    confirmed = [f for f in judged.confirmed if any(g.issuperset(f.group) for g in groups)]
+    return Linkage(findings, _blocks(confirmed, groups), alike, confirmed, rules, selected, judged)
 
 
-def _stand_ins(
-    features: Features, vocabulary: Vocabulary, attributes: set[int]
-) -> dict[int, set[int]]:
-    """Another attribute stands in for one if its conditions closely follow that one's."""
-    owners = features.conditions[:, 0]
-    others, starts = np.unique(owners, return_index=True)
-    stand_ins = {}
-    for j in attributes:
-        own = features.condition_bits[vocabulary.coarse[owners[vocabulary.coarse] == j]]
-        closest = np.maximum.reduceat(
-            np.abs(features.correlations(own, features.condition_bits)), starts, axis=1
+def _strongest_by_group(confirmed: Iterable[Confirmed]) -> list[Confirmed]:
+    """Each group with the term that shows its interaction best, and its greatest evidence."""
+    by_group = defaultdict(list)
+    for finding in confirmed:
+        by_group[finding.group].append(finding)
+    best = [
+        max(own, key=lambda f: f.interaction)._replace(evidence=max(f.evidence for f in own))
+        for own in by_group.values()
+    ]
+    return sorted(best, key=lambda finding: -round(finding.evidence, 4))
+
+
+def _maximal(findings: list[Confirmed], alike: dict[int, set[int]]) -> list[Confirmed]:
+    """Drop each group within another. Between interactions, stand-ins count as one attribute."""
+
+    def within(inner: Confirmed, outer: Confirmed) -> bool:
+        reach = set(outer.group).union(*(alike[j] for j in outer.group))
+        return set(inner.group) <= (
+            reach if len(inner.group) > 1 and len(outer.group) > 1 else set(outer.group)
         )
-        shares = cardinality(own) / features.n_rows
-        likeness = np.average(closest, axis=0, weights=shares * (1 - shares))
-        stand_ins[j] = set(others[likeness >= STAND_IN].tolist()) - {j}
-    return stand_ins
-
-
-def _maximal(findings: list[Confirmed], stand_ins: dict[int, set[int]]) -> list[Confirmed]:
-    """Drop each group that lies within another, stand-ins counting as the same attribute."""
-    reach = {f.group: set(f.group).union(*(stand_ins[j] for j in f.group)) for f in findings}
 
     def repeats(finding: Confirmed) -> bool:
-        return any(stand_ins[j].intersection(finding.group) for j in finding.group)
+        return any(not alike[j].isdisjoint(finding.group) for j in finding.group)
 
     kept: list[Confirmed] = []
     for finding in sorted(findings, key=repeats):
-        if not any(reach[other.group].issuperset(finding.group) for other in kept):
-            kept = [other for other in kept if not reach[finding.group].issuperset(other.group)]
-            kept.append(finding)
+        if not any(within(finding, other) for other in kept):
+            kept = [other for other in kept if not within(other, finding)] + [finding]
     return [finding for finding in findings if finding in kept]
 
 
-def _blocks(features: Features, confirmed: list[Confirmed], groups: list[set[int]]) -> list[Group]:
+def _blocks(confirmed: list[Confirmed], groups: list[set[int]]) -> list[Group]:
     """Attributes share a block if rules read them only together, or in one group alone."""
     read_by = defaultdict(set)
     for finding in confirmed:
-        for factor in finding.rule:
-            members = features.attributes([factor])
+        for factor in finding.term.rule:
+            members = attributes_of([factor])
             for j in members:
                 read_by[j].add(members)
     together = defaultdict(list)

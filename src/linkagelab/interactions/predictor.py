@@ -1,124 +1,126 @@
-"""Class probabilities: each table of the model adds to the log-odds."""
+"""Predictions: a sum of rules, curves and surfaces, averaged over the values that are missing."""
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from itertools import product
-from typing import Self
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import softmax
 
+from linkagelab.data.columns import Column
+from linkagelab.data.table import Categories, Group, Table
 from linkagelab.interactions.features import Spelled, spelled_bits
-from linkagelab.interactions.group_tables import GroupTable
-from linkagelab.interactions.groups import Linkage
-from linkagelab.interactions.rules import (
-    alone,
-    without,
-)
-from linkagelab.interactions.search import Search, weaker_rules
-from linkagelab.interactions.whole_tables import SMALL_TABLE
-from linkagelab.kernels.counting import first_distinct, joint_counts
-from linkagelab.stats import logistic
-from linkagelab.stats.evidence import surprise
+from linkagelab.interactions.terms import attributes_of
+from linkagelab.kernels.counting import add_over_rows
+from linkagelab.stats.bases import locate
 
-RULE_PENALTY = 0.1
-DETAIL_PENALTY = 2.0
-MAIN_PENALTIES = (300.0, 50.0, 10.0, 2.5, 0.6, 0.15, 0.04)
-LOOSE_COST = 0.7
-MAX_MAIN_EFFECTS = 500  # attributes
-MAX_ENTRIES = 1.5e7  # rows on which main effects hold, summed
-HELD_OUT_ROWS = 2_000
-FOLDS = 5
-BATCH = 65_536
+DRAWS = 64  # values that stand for an attribute's distribution
+BATCH = 16_384
+
+
+class Basis(NamedTuple):
+    knots: np.ndarray
+    table: np.ndarray  # functions by knots
+
+
+class Surface(NamedTuple):
+    """A sum of products, each of one function of every member. A curve has one member."""
+
+    group: Group
+    functions: np.ndarray  # products by members
+    weights: np.ndarray  # products by outputs
 
 
 @dataclass(frozen=True)
 class Predictor:
+    """Outputs are log-odds, one a class, or else a single number."""
+
+    columns: tuple[Column, ...]
     rules: list[Spelled]  # the first holds everywhere
-    weights: np.ndarray  # rules by classes
+    weights: np.ndarray  # rules by outputs
+    surfaces: list[Surface]
+    bases: Mapping[int, Basis]
+    draws: Mapping[int, np.ndarray]  # for each attribute that is read
+    gaps: frozenset[int]  # attributes whose being missing was learned from
+    classifies: bool
 
-    @classmethod
-    def learn(
-        cls, linkage: Linkage, tables: list[GroupTable], codes: np.ndarray, rng: np.random.Generator
-    ) -> Self:
-        """Fit three tiers of rules, ever more shrunk: the surrogate's, details, main effects."""
-        search = linkage.search
-        tiers = [[(), *map(search.features.spell, search.surrogate.rules)], [], []]
-        if not search.surrogate.exact and len(search.features.conditions):
-            tiers[2] = _main_effects(search)
-            tiers[1] = list(_details(search, tables))
-        rules = [rule for tier in tiers for rule in tier]
-        bits = spelled_bits(rules, codes)
-        distinct = first_distinct(bits)
-        distinct = distinct[bits[distinct].any(1)]
-        tier_of = np.repeat(range(3), list(map(len, tiers)))[distinct]
-        weights = _fit(bits[distinct], search.labels, tier_of, rng)
-        return cls([rules[i] for i in distinct[: len(weights)]], weights)
+    @cached_property
+    def attributes(self) -> list[int]:
+        read = attributes_of(factor for rule in self.rules for factor in rule)
+        return sorted({*read, *(j for surface in self.surfaces for j in surface.group)})
 
-    def probabilities(self, codes: np.ndarray) -> np.ndarray:
-        batches = np.split(codes, range(BATCH, len(codes), BATCH))
-        return np.concatenate(
-            [
-                logistic.probabilities(spelled_bits(self.rules, rows), self.weights, len(rows))
-                for rows in batches
-            ]
-        )
+    @property
+    def size(self) -> int:
+        return len(self.rules) + sum(len(surface.weights) for surface in self.surfaces)
+
+    def predict(self, table: Table) -> np.ndarray:
+        """Rows by outputs: probabilities, or the expected number."""
+        values = np.empty((len(self.attributes), len(table)))
+        unknown = np.empty(values.shape, bool)
+        for place, j in enumerate(self.attributes):
+            values[place], blank = _read(self.columns[j], table, j)
+            unknown[place] = np.isnan(values[place]) & ~(blank & (j in self.gaps))
+        result = np.empty((len(table), self.weights.shape[1]))
+        incomplete = unknown.sum(0) > 0
+        for rows in _batches(~incomplete, BATCH):
+            result[rows] = self._expected(values[:, rows])
+        for rows in _batches(incomplete, BATCH // DRAWS):
+            filled = np.where(
+                unknown[:, rows, None], self.hypercube[:, None], values[:, rows, None]
+            )
+            expected = self._expected(filled.reshape(len(filled), -1))
+            result[rows] = expected.reshape(len(rows), DRAWS, -1).mean(1)
+        return result
+
+    def surface_values(self, surface: Surface, values: Mapping[int, np.ndarray]) -> np.ndarray:
+        """Outputs by rows."""
+        products = np.ones((1, 1))
+        for j, functions in zip(surface.group, surface.functions.T, strict=True):
+            knots, table = self.bases[j]
+            positions = locate(knots, values[j])
+            if len(surface.group) == 1:
+                return positions.evaluate(surface.weights.T @ table[functions])
+            products = products * positions.evaluate(table[: functions.max() + 1])[functions]
+        return surface.weights.T @ products
+
+    def _expected(self, values: np.ndarray) -> np.ndarray:
+        by_attribute = dict(zip(self.attributes, values, strict=True))
+        codes = np.zeros((values.shape[1], len(self.attributes)), np.uint16)
+        for place, j in enumerate(self.attributes):
+            column, known = self.columns[j], np.nan_to_num(values[place])
+            codes[:, place] = np.searchsorted(column.cuts, known) if column.numeric else known
+            codes[np.isnan(values[place]), place] = column.size
+        linear = np.zeros((len(codes), self.weights.shape[1]))
+        add_over_rows(spelled_bits(self.rules, codes, self.attributes), self.weights, linear)
+        for surface in self.surfaces:
+            linear += self.surface_values(surface, by_attribute).T
+        return softmax(linear, axis=1) if self.classifies else linear
+
+    @cached_property
+    def hypercube(self) -> np.ndarray:
+        """A Latin hypercube, so that attributes which are missing together vary independently."""
+        draws = np.array([self.draws[j] for j in self.attributes]).reshape(-1, DRAWS)
+        return np.random.default_rng(0).permuted(draws, axis=1)
 
 
-def _details(search: Search, tables: list[GroupTable]) -> Iterator[Spelled]:
-    """What completes the surrogate: its rules' parts, weaker rules, and small groups' cells."""
-    rules = [without(rule, factor) for rule in search.surrogate.rules for factor in rule]
-    rules += [(factor,) for rule in search.surrogate.rules for factor in rule]
-    yield from map(search.features.spell, rules + weaker_rules(search, LOOSE_COST))
-    for table in tables:
-        if (
-            math.prod(map(len, table.levels)) <= len(search.labels) / 4
-            and len(table.levels) <= SMALL_TABLE
-        ):
-            yield from product(*table.levels)
+def draws_of(values: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Evenly spaced quantiles of these values."""
+    ends = shares.cumsum()[:-1] / shares.sum()
+    return values[np.searchsorted(ends, (np.arange(DRAWS) + 0.5) / DRAWS)]
 
 
-def _main_effects(search: Search) -> list[Spelled]:
-    """All attributes' conditions or, if too many, those at a false discovery rate of a fifth."""
-    features = search.features
-    chosen = features.main_effects
-    counts = joint_counts(features.condition_bits[chosen], search.classes.bits, 1)[0]
-    if features.conditions[-1, 0] >= MAX_MAIN_EFFECTS or counts.sum() > MAX_ENTRIES:
-        room = min(2 * MAX_MAIN_EFFECTS, len(chosen), int(2 * MAX_ENTRIES / features.n_rows))
-        totals, share = np.bincount(search.labels), counts.sum(1)[:, None] / features.n_rows
-        pearson = ((counts - share * totals) ** 2 / (share * (1 - share) * totals)).sum(1)
-        order = np.argsort(-pearson, kind="stable")[:room]
-        needed = np.log(5 * len(chosen) / np.arange(1, room + 1))
-        passed = np.flatnonzero(surprise(pearson[order], search.classes.freedom) > needed)
-        chosen = np.sort(chosen[order[: passed.max(initial=-1) + 1]])
-    return [features.spell(alone(condition)) for condition in chosen.tolist()]
+def _read(column: Column, table: Table, j: int) -> tuple[np.ndarray, np.ndarray]:
+    """Numbers or nominal codes, NaN where missing or unseen; and where they are missing."""
+    entries = table.entries(j)
+    if column.numeric:
+        return (numbers := column.numbers(entries)), np.isnan(numbers)
+    entries = entries if isinstance(entries, Categories) else Categories.of(entries)
+    blank = np.array([value is None for value in entries.values])[entries.positions]
+    codes = column.encode(entries)
+    return np.where(codes == column.size, np.nan, codes), blank
 
 
-def _fit(
-    bits: np.ndarray, labels: np.ndarray, tiers: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Cross-validate the main effects' penalty. If they do not help, they get no weights."""
-
-    def penalties(main: float) -> np.ndarray:
-        by_tier = np.array([RULE_PENALTY, min(DETAIL_PENALTY, main), main])
-        values = by_tier[tiers if main < np.inf else tiers[tiers < 2]]
-        values[0] = logistic.CONSTANT_PENALTY
-        return values
-
-    design = logistic.Design.of(bits, labels)
-    n_folds = min(FOLDS, math.ceil(HELD_OUT_ROWS * FOLDS / len(labels)))
-    folds = rng.permutation(len(labels)) % FOLDS
-    weights = np.zeros((n_folds, len(tiers), logistic.n_targets(labels)))
-    best, best_loss, start = np.inf, np.inf, weights[0].copy()
-    for main in (np.inf, *MAIN_PENALTIES) if tiers[-1] > 0 and labels.any() else ():
-        loss = 0.0
-        for fold in range(n_folds):
-            training = (folds != fold).astype(float)
-            losses = logistic.fit(design, training, penalties(main), weights[fold], slack=10)
-            loss += losses[folds == fold].sum()
-        if loss < best_loss - 1:
-            best, best_loss, start = main, loss, weights.mean(0)
-        elif loss > best_loss + 1:
-            break
-    logistic.fit(design, np.ones(len(labels)), penalties(best), start)
-    return logistic.by_class(start[: len(penalties(best))], labels)
+def _batches(flags: np.ndarray, size: int) -> Iterator[np.ndarray]:
+    rows = np.flatnonzero(flags)
+    return (rows[start : start + size] for start in range(0, len(rows), size))

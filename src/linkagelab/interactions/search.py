@@ -26,13 +26,8 @@ RETRIALS = 6
 class Search(NamedTuple):
     """The rules that were chosen, and how far the scans reached."""
 
-    features: Features
-    vocabulary: Vocabulary
-    labels: np.ndarray
-    classes: Classes
     surrogate: Surrogate
-    rows: np.ndarray  # those that the scans saw
-    budget: float
+    scanned_rows: int
     exhaustive_order: int
     sampled_order: int
 
@@ -40,29 +35,16 @@ class Search(NamedTuple):
 def search_rules(
     features: Features,
     vocabulary: Vocabulary,
-    labels: np.ndarray,
+    classes: Classes,
     budget: float,
     rng: np.random.Generator,
     run: Mapper,
     report: Callable[[str], object],
 ) -> Search:
     """`run` maps the scans' tasks, and `report` hears of each stage as it starts."""
-    searcher = _Searcher(features, vocabulary, labels, budget, rng, run)
-    learnable = len(vocabulary.conditions) and labels.any()
-    best = searcher.run(report) if learnable else searcher.selector.empty()
-    scanner = searcher.scanner
-    reach = scanner.rows, budget, scanner.exhaustive_order, scanner.sampled_order
-    return Search(features, vocabulary, labels, searcher.classes, best, *reach)
-
-
-def weaker_rules(search: Search, share: float) -> list[Rule]:
-    """Further rules on the surrogate's attributes, which gain this share of their price."""
-    best, selector = search.surrogate, Selector(search.features, search.labels)
-    for afresh in (True, False):
-        near = propose(search.features, search.rows, search.budget, best, best.rules, [], afresh)
-        rules = [proposal.rule for proposal in near]
-        best = selector.select(best.rules, rules, share=share * search.surrogate.noise)
-    return best.rules
+    searcher = _Searcher(features, vocabulary, classes, budget, rng, run)
+    best, scanner = searcher.run(report), searcher.scanner
+    return Search(best, len(scanner.rows), scanner.exhaustive_order, scanner.sampled_order)
 
 
 class _Searcher:
@@ -70,15 +52,15 @@ class _Searcher:
         self,
         features: Features,
         vocabulary: Vocabulary,
-        labels: np.ndarray,
+        classes: Classes,
         budget: float,
         rng: np.random.Generator,
         run: Mapper,
     ) -> None:
         self.features = features
-        self.selector = Selector(features, labels)
+        self.selector = Selector(features, classes)
         self.scanner = Scanner(features, vocabulary, budget, rng, run)
-        self.classes = self.selector.classes
+        self.classes = classes
         self._propose = partial(propose, features, self.scanner.rows, budget)
         self._coarse = vocabulary.coarse
         self._active = self._strongest(vocabulary.coarse)

@@ -42,11 +42,8 @@ class Surrogate(NamedTuple):
 
 
 class Selector:
-    def __init__(self, features: Features, labels: np.ndarray) -> None:
-        """`labels` run from 0, and each occurs."""
-        self.features, self.labels = features, labels
-        flags = (labels == label for label in range(labels.max() + 1))
-        self.classes = Classes.of(np.array([features.packed(some) for some in flags]))
+    def __init__(self, features: Features, classes: Classes) -> None:
+        self.features, self.classes, self.labels = features, classes, classes.labels
 
     def empty(self) -> Surrogate:
         return Surrogate([], [], self.classes.targets[self.labels], 1.0, np.inf)

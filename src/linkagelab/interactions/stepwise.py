@@ -8,8 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from linkagelab.interactions.features import Features
 from linkagelab.interactions.view import NOISE_FLOOR
-from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.counting import joint_counts
 from linkagelab.kernels.jit import kernel, routine
 from linkagelab.stats.evidence import critical_value, surprise
@@ -19,24 +19,29 @@ MAX_RULES = 600
 
 
 class Classes(NamedTuple):
-    """The labels as least-squares targets, scaled so that gains are Pearson's chi-squared."""
+    """Labels as least-squares targets, scaled so that gains are Pearson's chi-squared."""
 
+    labels: np.ndarray
     bits: np.ndarray
     targets: np.ndarray  # classes by targets
-    n_rows: int
+    freedom: int
 
     @classmethod
-    def of(cls, bits: np.ndarray) -> Self:
-        counts = cardinality(bits)
-        shares = counts / counts.sum()
+    def of(cls, features: Features, labels: np.ndarray, numbers: np.ndarray | None = None) -> Self:
+        """Labels run from 0, and each occurs. If they stand for `numbers`, these are the target."""
+        shares = np.bincount(labels) / len(labels)
+        bits = np.array([features.packed(labels == label) for label in range(len(shares))])
+        if numbers is not None:
+            centred = numbers - shares @ numbers
+            return cls(labels, bits, centred[:, None] / np.sqrt(shares @ centred**2), 1)
         targets = (np.eye(len(bits)) - shares) / np.sqrt(shares)
         if len(bits) == 2:
             targets = targets[:, 1:] / np.sqrt(shares[0])
-        return cls(bits, targets, int(counts.sum()))
+        return cls(labels, bits, targets, len(bits) - 1)
 
     @property
-    def freedom(self) -> int:
-        return len(self.bits) - 1
+    def n_rows(self) -> int:
+        return len(self.labels)
 
 
 class Stepwise:

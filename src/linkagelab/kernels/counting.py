@@ -4,7 +4,7 @@ from itertools import chain, combinations
 
 import numpy as np
 
-from linkagelab.kernels.bits import ONE, bit, cardinality, count_common, lowest_bit
+from linkagelab.kernels.bits import ONE, bit, count_common, lowest_bit
 from linkagelab.kernels.jit import kernel
 from linkagelab.kernels.random import scramble
 
@@ -118,31 +118,51 @@ def add_over_rows(bits: np.ndarray, values: np.ndarray, totals: np.ndarray) -> N
                     totals[row, t] += values[b, t]
 
 
-def members(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Starts and rows: bitset b holds `rows[starts[b]:starts[b + 1]]`."""
-    starts = np.concatenate([[0], cardinality(bits).cumsum()])
-    return starts, _list_rows(bits, starts[-1])
+@kernel
+def sums_by_code(codes: np.ndarray, starts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """The values' sums over the rows with each code. Column j's codes begin at `starts[j]`."""
+    sums = np.zeros((starts[-1], values.shape[1]))
+    if values.shape[1] >= 8:  # enough to fill a vector
+        for i in range(len(codes)):
+            for j in range(codes.shape[1]):
+                place = starts[j] + codes[i, j]
+                for t in range(values.shape[1]):
+                    sums[place, t] += values[i, t]
+        return sums
+    for i in range(len(codes)):
+        for t in range(values.shape[1]):
+            value = values[i, t]
+            for j in range(codes.shape[1]):
+                sums[np.uint64(starts[j] + codes[i, j]), t] += value
+    return sums
 
 
 @kernel
-def _list_rows(bits: np.ndarray, count: int) -> np.ndarray:
-    rows, listed = np.empty(count, np.uint32), 0
-    for b in range(len(bits)):
-        for w in range(bits.shape[1]):
-            word = bits[b, w]
-            while word:
-                rows[listed] = 64 * w + lowest_bit(word)
-                listed += 1
-                word &= word - ONE
-    return rows
+def table_hashes(codes: np.ndarray, salts: np.ndarray) -> np.ndarray:
+    """A hash of each row, in which each column is known by its salt and not by its place."""
+    keys, hashes = np.zeros(len(salts), np.uint64), np.zeros(len(codes), np.uint64)
+    for j in range(len(salts)):
+        keys[j] = scramble(salts[j] + ONE)
+    for i in range(len(codes)):
+        total = np.uint64(0)
+        for j in range(codes.shape[1]):
+            total += keys[j] * codes[i, j]
+        hashes[i] = scramble(total)
+    return hashes
 
 
 @kernel
-def row_hashes(bits: np.ndarray, n_rows: int) -> np.ndarray:
-    """For each row, a hash of which bitsets hold it."""
-    hashes = np.zeros(n_rows, np.uint64)
-    for b in range(len(bits)):
-        key = scramble(np.uint64(b + 1))
-        for row in _list_rows(bits[b : b + 1], count_common(bits[b], bits[b])):
-            hashes[row] += key
+def column_hashes(codes: np.ndarray, salts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """A hash of each column, whatever the order of the rows and columns.
+
+    Each row has a salt, and stands for so many copies.
+    """
+    hashes = np.zeros(codes.shape[1], np.uint64)
+    for i in range(len(codes)):
+        total = np.uint64(0)
+        for j in range(codes.shape[1]):
+            total += np.uint64(codes[i, j]) * (np.uint64(codes[i, j]) + np.uint64(0x9E3779B9))
+        key = scramble(scramble(salts[i] + ONE) + total) * counts[i]
+        for j in range(codes.shape[1]):
+            hashes[j] += key * codes[i, j]
     return hashes

@@ -1,0 +1,142 @@
+"""Adds interactions to the working model: the screen proposes, and the efficient score chooses."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from linkagelab.data.table import Group
+from linkagelab.interactions.additive import room_left, with_main_effects
+from linkagelab.interactions.association import RELATED
+from linkagelab.interactions.model import WorkingModel
+from linkagelab.interactions.rule_sets import RuleSet
+from linkagelab.interactions.scope import Scope
+from linkagelab.interactions.screen import MAX_PRODUCT_ORDER, Hit, screen
+from linkagelab.interactions.terms import SHAPE_SHARES, Term, merged, places_in, rule_term
+from linkagelab.interactions.testing import Shapes, Verdict, compare_terms, shape_evidence
+
+ROUNDS = 5
+ENTRY = 1.0  # corrected evidence with which a term enters; findings need more
+PROMISING = -2.0  # rough evidence with which every hit is tested
+MOST_TESTED, RUNNERS_UP, STRONG = 24, 5, 5
+
+
+class Trial(NamedTuple):
+    """A product, by its best shape."""
+
+    term: Term
+    evidence: float  # corrected for the shapes of its group, and for nothing else
+
+
+class Selected(NamedTuple):
+    model: WorkingModel
+    trials: Mapping[Group, Trial]  # each group's best
+    unscaled: Mapping[Group, Trial] | None = (
+        None  # those for a target itself, if it was transformed
+    )
+
+
+def with_products(
+    start: Selected, scope: Scope, suggested: Iterable[Group] = (), rounds: int = ROUNDS
+) -> Selected:
+    model, trials = start.model, dict(start.trials)
+    if scope.max_order == 1:
+        return start
+    hits = [Hit(np.inf, g, 1) for g in suggested if 1 < len(g) <= MAX_PRODUCT_ORDER]
+    for number in range(rounds):
+        screened = screen(model, scope, triples=number < 2 and scope.searches((-1,) * 3))
+        promising = sum(hit.evidence > PROMISING for hit in screened)
+        hits += screened[: min(promising + RUNNERS_UP, MOST_TESTED)]
+        if not number:
+            hits += [Hit(0, pair, 1) for pair in _strong_pairs(model, scope)]
+        chosen: list[Term] = []
+        room = room_left(model)
+        wanted = {hit.group: hit for hit in hits if scope.reports(hit.group)}
+        hits = []
+        for hit in sorted(wanted.values(), key=lambda hit: len(hit.group)):
+            # A score is taken at the present fit, which must be near one with the group's parts.
+            if model.response.discrete and any(set(t.group) < set(hit.group) for t in chosen):
+                hits.append(hit)
+                continue
+            if not (trial := _trial(model, scope, hit, chosen)):
+                continue
+            if trial.evidence > trials.get(hit.group, Trial(trial.term, -np.inf)).evidence:
+                trials[hit.group] = trial
+            width = math.prod(trial.term.sizes)
+            if trial.evidence - scope.correction(len(hit.group)) > ENTRY and width <= room:
+                chosen.append(trial.term)
+                room -= width
+        if not chosen:
+            break
+        model = with_main_effects(model.extended(chosen), scope, curves_only=True)
+    return start._replace(model=model, trials=trials)
+
+
+def with_rules(
+    model: WorkingModel, scope: Scope, rules: RuleSet, terms: Sequence[Term]
+) -> WorkingModel:
+    """The rules that add to the model more than naming them costs, given their factors."""
+    chosen: list[Term] = []
+    for term in terms:
+        factors = [rule_term((factor,)) for factor in term.rule] if len(term.rule) > 1 else []
+        cost = rules.cost(term.rule)
+        evidence = _evidence(model, term, factors, chosen, [(np.arange(1), 1.0)], cost).evidence
+        if evidence > cost and len(chosen) < room_left(model):
+            chosen.append(term)
+    return model.extended(chosen)
+
+
+def _trial(model: WorkingModel, scope: Scope, hit: Hit, chosen: list[Term]) -> Trial | None:
+    """Pairs are tried in every shape, and larger groups up to the next after the screen's."""
+    last = len(SHAPE_SHARES) if len(hit.group) == 2 else hit.shape + (len(hit.group) == 3)
+    if not (shapes := model.evaluator.shapes(hit.group, last)):
+        return None
+    (whole,) = merged(shapes)
+    subsets = [(places_in(term, whole), share) for term, share in shapes.items()]
+    needed = scope.correction(len(hit.group)) + ENTRY
+    verdict = _evidence(model, whole, whole.margins(), chosen, subsets, needed)
+    return Trial(list(shapes)[verdict.shape], verdict.evidence)
+
+
+def _evidence(
+    model: WorkingModel,
+    term: Term,
+    margins: Iterable[Term],
+    chosen: list[Term],
+    shapes: Shapes,
+    needed: float,
+) -> Verdict:
+    """Given the model, and those terms chosen since its fit that the term could echo.
+
+    The score needs no new fit. For classes it overstates sparse cells, so one that reaches the
+    `needed` evidence is followed by the likelihood ratio.
+    """
+    evaluator, group = model.evaluator, term.group
+    likeness, rows = model.likeness(group), model.known_rows(group)
+
+    def related(other: Term) -> bool:
+        return min(likeness[j] for j in other.group) > RELATED
+
+    required = [*map(evaluator.main_effect, group), *margins, *filter(related, chosen)]
+    nuisance = model.null(group, required, rows, admits=related, pool=False)
+    values, response = evaluator.values(term, rows), model.response
+    score = response.subset(rows).score(model.linear[:, rows], nuisance, values)
+    bounds = shape_evidence(score, shapes)[1]
+    if bounds.max() <= needed or not response.discrete:
+        return Verdict(float(bounds.max()), float(bounds.max()), int(bounds.argmax()))
+    null = model.null(group, required, rows, admits=lambda _: True)
+    return compare_terms(response.take(rows), null, values, shapes, any_scale=False)
+
+
+def _strong_pairs(model: WorkingModel, scope: Scope) -> list[Group]:
+    """Strong main effects mask their own products in the screen."""
+    mains = [t for t in model.terms if len(t.sizes) == 1 and scope.searches(t.group)]
+    mains.sort(key=lambda term: -round(float((model.coefficients[term] ** 2).sum()), 9))
+    strong = [term.group[0] for term in mains[:STRONG]]
+    pairs = [
+        *combinations(strong, 2),
+        *((j, k) for j in sorted(scope.focus)[:STRONG] for k in strong),
+    ]
+    return [tuple(sorted(pair)) for pair in pairs if pair[0] != pair[1]]

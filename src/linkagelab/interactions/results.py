@@ -1,0 +1,131 @@
+"""What a search leaves for its user: the findings with their tables, and the near misses."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from linkagelab.interactions.effects import Estimates, estimate_effects
+from linkagelab.interactions.fitting import fit_predictor
+from linkagelab.interactions.group_tables import GroupTable, TableAxis, Tabulator
+from linkagelab.interactions.groups import Linkage
+from linkagelab.interactions.links import Confirmed
+from linkagelab.interactions.predictor import Predictor
+from linkagelab.interactions.rule_sets import Reach
+from linkagelab.interactions.scope import Scope
+
+SCALE, WEAK, EXPLAINED = (
+    "depends on the scale",
+    "not significant after correction",
+    "explained by other terms",
+)
+
+
+class Reported(NamedTuple):
+    """A group, with what the estimator shows of it."""
+
+    attributes: Sequence[int]
+    effect: float
+    p_value: float
+    interaction_p: float | None
+    stand_ins: list[int]
+    axes: list[str]
+    cells: list[list[str]]
+    counts: list[list[float]]  # for each cell: its rows of each class, or its rows and their mean
+    estimates: Estimates = Estimates()
+
+
+class Candidate(NamedTuple):
+    attributes: Sequence[int]
+    interaction_p: float
+    uncorrected_p: float
+    reason: str
+
+
+class Learned(NamedTuple):
+    groups: list[Reported]
+    blocks: Sequence[Sequence[int]]
+    predictor: Predictor
+    reach: Reach
+    candidates: Sequence[Candidate] = ()
+    notes: Sequence[str] = ()
+
+
+def learn(linkage: Linkage, scope: Scope, notes: list[str]) -> Learned:
+    tabulator = Tabulator(linkage.selected.model.evaluator)
+    sample, groups, tables = tabulator.sample, [], []
+    for finding in linkage.findings:
+        rules = [f.term.rule for f in linkage.confirmed if set(f.group) <= set(finding.group)]
+        axes = tabulator.axes(finding.group, rules, recut=not linkage.rules.exact)
+        groups.append(_reported(linkage, scope, tabulator, finding, axes))
+        tables.append([axis.levels for axis in axes])
+    predictor = fit_predictor(linkage, scope, tables)
+    rows, worth = sample.clusters.counts.sum(), sample.response.weights.sum()
+    notes = list(notes)
+    if sample.correlation and worth < 0.98 * rows:
+        kind = "of one subject" if sample.clusters.subjects else "with identical attributes"
+        notes.append(
+            f"Rows {kind} have correlated outcomes ({sample.correlation:.2f}), so the tests count "
+            f"the {rows:,.0f} rows as {worth:,.0f}."
+        )
+    if linkage.selected.unscaled is not None:
+        notes.append(
+            "The search ran on a transformation of the target, which fits much better. Effects "
+            "and predictions are in the target's own units."
+        )
+    return Learned(
+        groups, linkage.blocks, predictor, linkage.rules.reach, _candidates(linkage, scope), notes
+    )
+
+
+def _reported(
+    linkage: Linkage, scope: Scope, tabulator: Tabulator, finding: Confirmed, axes: list[TableAxis]
+) -> Reported:
+    group, table = finding.group, GroupTable.of(axes, tabulator.sample)
+    adjusted = scope.covariates.union(*(other for other in linkage.groups if len(other) == 1))
+    estimates = estimate_effects(linkage.judged.model, finding.term, axes, scope.focus, adjusted)
+    if len(group) > 1 and (estimates.share is None or len(axes) < len(group)):
+        share = table.effect - sum(map(tabulator.main_share, group))
+        estimates = estimates._replace(share=max(share, 0))
+    return Reported(
+        group,
+        max(table.effect, estimates.share or 0),
+        math.exp(-finding.evidence),
+        math.exp(-finding.interaction) if len(group) > 1 else None,
+        sorted(set().union(*(linkage.stand_ins[j] for j in group)) - set(group)),
+        [axis.name for axis in axes],
+        table.cells,
+        table.counts,
+        estimates,
+    )
+
+
+def _candidates(linkage: Linkage, scope: Scope) -> list[Candidate]:
+    """The groups that were tried and lie within no finding, by their corrected evidence."""
+    selected, ranked = linkage.selected, []
+    unscaled = selected.unscaled or {}
+    for group in dict.fromkeys([*selected.trials, *linkage.judged.refused, *unscaled]):
+        if any(set(group).issubset(found) for found in linkage.groups):
+            continue
+        correction = scope.correction(len(group))
+        needed = correction + scope.threshold
+        tried, plain = (
+            t[group].evidence if group in t else 0.0 for t in (selected.trials, unscaled)
+        )
+        evidence, working, _ = linkage.judged.refused.get(group, (tried, 0.0, 0))
+        reason = (
+            SCALE
+            if working > needed
+            else EXPLAINED
+            if tried > needed
+            else SCALE
+            if plain > needed
+            else WEAK
+        )
+        if (evidence := max(evidence, 0.0)) < 1 and reason == WEAK:
+            continue
+        evidence = min(evidence, needed)
+        corrected = -math.expm1(-math.exp(min(correction - evidence, 700)))  # Šidák's form
+        ranked.append(
+            (correction - evidence, Candidate(group, corrected, math.exp(-evidence), reason))
+        )
+    return [candidate for _, candidate in sorted(ranked, key=lambda pair: round(pair[0], 6))]

@@ -1,0 +1,119 @@
+"""The scales on which effects on a class may add up: likelihoods of linear predictors.
+
+Arrays hold one predictor or class a row, and one row of the table a column.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy.special import expit, logit, ndtr, ndtri
+
+LEAST_PROBABILITY = 1e-12
+BEND = 200.0  # the identity link bends within about 1 / BEND of 0 and 1
+
+
+class Likelihood(NamedTuple):
+    """The log-likelihood, and for each row its gradient and its Fisher information.
+
+    `curvature` is predictors by predictors by rows, or only the diagonal of that.
+    """
+
+    value: float
+    slopes: np.ndarray
+    curvature: np.ndarray
+
+
+class Link(Protocol):
+    def start(self, shares: np.ndarray) -> np.ndarray:
+        """The predictors that give the classes these probabilities."""
+
+    def probabilities(self, linear: np.ndarray) -> np.ndarray: ...
+
+    def likelihood(
+        self, labels: np.ndarray, weights: np.ndarray, linear: np.ndarray
+    ) -> Likelihood: ...
+
+
+class Cumulative(NamedTuple):
+    """Predictor k gives the probability of a class above k. Two classes need only one."""
+
+    curve: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]  # its values and slopes
+    inverse: Callable[[np.ndarray], np.ndarray]
+
+    def start(self, shares: np.ndarray) -> np.ndarray:
+        return self.inverse((1 - shares.cumsum()[:-1]).clip(1e-9, 1 - 1e-9))
+
+    def probabilities(self, linear: np.ndarray) -> np.ndarray:
+        return _between(self.curve(linear)[0])
+
+    def likelihood(self, labels: np.ndarray, weights: np.ndarray, linear: np.ndarray) -> Likelihood:
+        above, slopes = self.curve(linear)
+        if len(linear) == 1:
+            own = np.maximum(np.where(labels, above[0], 1 - above[0]), LEAST_PROBABILITY)
+            scaled = weights * slopes / np.maximum(above * (1 - above), LEAST_PROBABILITY)
+            return Likelihood(weights @ np.log(own), scaled * (labels - above), scaled * slopes)
+        # Where predictors cross, a class gets no probability and the others are renormalised.
+        shares = _between(above)
+        possible = shares > LEAST_PROBABILITY
+        shares = np.maximum(shares, LEAST_PROBABILITY)
+        total, observed = shares.sum(0), labels == np.arange(len(shares))[:, None]
+        by_class = possible * (observed / shares - 1 / total)
+        edges = np.pad(slopes, ((1, 1), (0, 0)))
+        precision = weights / np.maximum(shares, (edges[1:] + edges[:-1]) / 100)
+        curvature, k = np.zeros((len(linear), *linear.shape)), np.arange(len(linear))
+        curvature[k, k] = slopes**2 * (precision[1:] + precision[:-1])
+        curvature[k[1:], k[:-1]] = -slopes[1:] * slopes[:-1] * precision[1:-1]
+        value = weights @ np.log((shares * observed).sum(0) / total)
+        return Likelihood(value, weights * slopes * np.diff(by_class, axis=0), curvature)
+
+
+class Multinomial(NamedTuple):
+    """One log-odds a class. Uncoupled, a fit's cost grows with the classes, not their square."""
+
+    coupled: bool
+
+    def start(self, shares: np.ndarray) -> np.ndarray:
+        return np.log(shares.clip(LEAST_PROBABILITY))
+
+    def probabilities(self, linear: np.ndarray) -> np.ndarray:
+        shares = np.exp(linear - linear.max(0))
+        shares /= shares.sum(0)
+        return shares
+
+    def likelihood(self, labels: np.ndarray, weights: np.ndarray, linear: np.ndarray) -> Likelihood:
+        shares, own = self.probabilities(linear), (labels, np.arange(len(labels)))
+        expected = weights * shares
+        slopes = -expected
+        slopes[own] += weights
+        curvature = expected * (1 - shares)
+        if self.coupled:
+            diagonal, curvature = curvature, -expected * shares[:, None]
+            curvature[np.diag_indices(len(shares))] = diagonal
+        value = weights @ np.log(np.maximum(shares[own], LEAST_PROBABILITY))
+        return Likelihood(value, slopes, curvature)
+
+
+def _between(above: np.ndarray) -> np.ndarray:
+    return np.concatenate([1 - above[:1], above[:-1] - above[1:], above[-1:]])
+
+
+def _logistic(linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    values = 1 / (1 + np.exp(-np.minimum(np.maximum(linear, -27), 27)))
+    return values, values * (1 - values)
+
+
+def _normal(linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    linear = np.minimum(np.maximum(linear, -7), 7)
+    return ndtr(linear), np.exp(-0.5 * linear**2) / np.sqrt(2 * np.pi)
+
+
+def _straight(linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    inside = np.maximum(BEND * np.minimum(linear, 1 - linear), -20)  # from the nearer end
+    nearer = (np.maximum(inside, 0) + np.log1p(np.exp(-np.abs(inside)))) / BEND
+    return np.where(linear < 0.5, nearer, 1 - nearer), expit(inside)
+
+
+LOGIT = Cumulative(_logistic, logit)
+PROBIT = Cumulative(_normal, ndtri)
+IDENTITY = Cumulative(_straight, np.asarray)
