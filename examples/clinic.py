@@ -20,7 +20,7 @@ def trial(n_rows: int, rng: np.random.Generator) -> tuple[pd.DataFrame, np.ndarr
     pressure = 126 + 0.5 * (age - 52) + 6 * kidney + (0.6 + 3 * kidney) * (salt - 9)
     rows = pd.DataFrame(
         {
-            "treatment": np.where(treated, "drug", "placebo"),
+            "treatment": np.where(treated, "drug", "control"),
             "age": age.astype(int),
             "sex": rng.choice(["female", "male"], n_rows),
             "site": rng.choice(["north", "south", "east"], n_rows),

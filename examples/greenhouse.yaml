@@ -1,4 +1,4 @@
-# snakemake --cores 8 --configfile examples/greenhouse.yaml; see docs/tutorial.md
+# snakemake --cores 8 --configfile examples/greenhouse.yaml
 reports_dir: results/greenhouse-report
 
 problems:

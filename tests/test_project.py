@@ -37,6 +37,8 @@ def examples(page):
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(ROOT)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     namespace = {"__name__": "example"}
     for example in examples(page):
         exec(compile(example, page.name, "exec"), namespace)

@@ -1,5 +1,4 @@
 import io
-import json
 from pathlib import Path
 
 import numpy as np
@@ -56,8 +55,16 @@ def test_the_planted_group_is_in_the_table(out):
 
 def test_the_page_is_self_contained_and_keeps_names_as_text(out):
     page = (out / "index.html").read_text(encoding="utf-8")
-    assert page.count("<img") == page.count('src="data:image/png') == 3
-    for words in ["Found 1 interaction.", "C4.5", "Linear SVMs", "Patient ID", "&lt;b&gt;gene"]:
+    assert page.count("<img") == page.count('src="data:image/png') == 2
+    for words in [
+        "Found 1 interaction.",
+        "Log loss",
+        "AUC",
+        "C4.5",
+        "Linear SVMs",
+        "Patient ID",
+        "&lt;b&gt;gene",
+    ]:
         assert words in page
     assert GENE not in page
 
@@ -100,20 +107,6 @@ def test_a_lacking_column_is_named(out, predicted):
         predicted(out / "model.json", patients().drop(columns=GENE))
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        (lambda model: [1], "not a model.json"),
-        (lambda model: model | {"version": 99}, "Upgrade"),
-        (lambda model: model | {"schema": {}}, "damaged"),
-    ],
-)
-def test_a_model_that_cannot_be_used(tmp_path, predicted, change, message):
-    (tmp_path / "model.json").write_text(json.dumps(change(json.loads(VERSION_1.read_text()))))
-    with pytest.raises(ValueError, match=message):
-        predicted(tmp_path / "model.json", patients(3))
-
-
 def test_noise_gives_nothing_found_and_a_usable_model(tmp_path, predicted):
     table = patients(120).assign(Outcome=[*patients(119, seed=2)["Outcome"], "rare"])
     table.to_csv(tmp_path / "noise.csv", index=False)
@@ -124,12 +117,3 @@ def test_noise_gives_nothing_found_and_a_usable_model(tmp_path, predicted):
     assert "fewer rows than the 2 folds" in page
     assert pd.read_csv(tmp_path / "groups.csv").empty
     assert len(predicted(tmp_path / "model.json", table)[0]) == 120
-
-
-@pytest.mark.parametrize("name", ["index.html", "groups.csv"])
-def test_other_files_are_not_overwritten(tmp_path, name):
-    patients().to_csv(tmp_path / "trial.csv", index=False)
-    (tmp_path / name).write_text("mine")
-    with pytest.raises(ValueError, match="overwritten"):
-        analyze(tmp_path / "trial.csv", "Outcome", tmp_path)
-    assert (tmp_path / name).read_text() == "mine"

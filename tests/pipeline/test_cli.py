@@ -35,6 +35,10 @@ def test_analyze_then_predict(tmp_path, capsys):
         (["analyze", "absent.csv", "--target", "outcome"], "absent.csv"),
         (["analyze", str(EXAMPLE), "--target", "outcom"], "'outcome'"),
         (["analyze", str(EXAMPLE), "--target", "t", "--nominal", "a", "--numeric", "a"], "both"),
+        (["analyze", str(EXAMPLE), "--target", "outcome", "--alpha", "5"], "between 0 and 1"),
+        (["analyze", str(EXAMPLE), "--target", "outcome", "--effort", "nan"], "above 0"),
+        (["analyze", str(EXAMPLE), "--target", "outcome", "--folds", "1"], "0 skips it"),
+        (["analyze", str(EXAMPLE), "--target", "outcome", "--focus", "sol"], "'sol'"),
         (["predict", "absent.json", str(EXAMPLE)], "absent.json"),
     ],
 )
@@ -45,7 +49,8 @@ def test_bad_input_gets_one_line(arguments, message, tmp_path, monkeypatch):
     assert "\n" not in str(caught.value)
 
 
-def test_the_example_table_is_what_its_script_generates(tmp_path):
-    script = shutil.copy(EXAMPLE.with_suffix(".py"), tmp_path)
+@pytest.mark.parametrize("table", [EXAMPLE, EXAMPLE.with_stem("clinic")], ids=lambda t: t.name)
+def test_an_example_table_is_what_its_script_generates(tmp_path, table):
+    script = shutil.copy(table.with_suffix(".py"), tmp_path)
     runpy.run_path(script, run_name="__main__")
-    assert (tmp_path / EXAMPLE.name).read_text() == EXAMPLE.read_text()
+    assert (tmp_path / table.name).read_text() == table.read_text()

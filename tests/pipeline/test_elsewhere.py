@@ -200,11 +200,18 @@ def test_the_conda_environment_runs_the_quick_config(checkout, tmp_path, make_st
 
 
 def test_the_tutorial_finds_what_it_promises(fresh):
+    fresh.config = yaml.safe_load((ROOT / "examples/clinic.yaml").read_text())
+    fresh.run(cores=8)
+    tables = fresh.folder / fresh.config["reports_dir"] / "tables"
+    scores = pd.read_csv(tables / "clinic.csv", index_col="learner")
+    assert scores["log_loss_mean"].idxmin() == "linkage"
+    assert "[treatment, marker]" in (tables / "clinic--groups.csv").read_text()
+
+
+def test_the_greenhouse_example_needs_an_interaction(fresh):
     fresh.config = yaml.safe_load((ROOT / "examples/greenhouse.yaml").read_text())
     fresh.run(cores=8)
     tables = fresh.folder / fresh.config["reports_dir"] / "tables"
     error = pd.read_csv(tables / "greenhouse.csv", index_col="learner")["error_mean"]
     assert max(error["linkage"], error["c45"]) < 8 < 35 < error["logistic"]
     assert "[soil, watering, temperature]" in (tables / "greenhouse--groups.csv").read_text()
-    tree = re.findall(r"```text\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)[-1]
-    assert tree in (tables.parent / "README.md").read_text()

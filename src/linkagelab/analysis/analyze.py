@@ -1,185 +1,132 @@
-"""`linkagelab analyze`: searches one table, cross-validates the search and writes a page."""
+"""`linkagelab analyze`: searches one table, cross-validates the search and writes the results."""
 
+import math
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-import pandas as pd
-from sklearn.dummy import DummyClassifier
 from tqdm import tqdm
 
+from linkagelab.analysis import held_out
+from linkagelab.analysis.folder import MODEL, PAGE, check_folder, replace_files
+from linkagelab.analysis.page import page, shape
 from linkagelab.analysis.saved import SavedModel
-from linkagelab.baselines.c45 import C45Classifier
-from linkagelab.baselines.svm import MAX_CLASSES, PairwiseSVMClassifier
+from linkagelab.analysis.tables import tables
 from linkagelab.data.dataset import Dataset, load_dataset
 from linkagelab.data.files.reading import FilePath
 from linkagelab.data.wording import listed
-from linkagelab.interactions.estimator import LinkageClassifier
-from linkagelab.pipeline.cache.files import write_text
+from linkagelab.interactions.estimator import LinkageClassifier, LinkageRegressor
 from linkagelab.pipeline.findings import Findings
-from linkagelab.pipeline.protocols.findings import collect_findings
-from linkagelab.pipeline.protocols.validation import Split, cross_validate, stratified_splits
-from linkagelab.pipeline.records import Fold
-from linkagelab.report import text
-from linkagelab.report.document import Document
-from linkagelab.report.interactions import add_interactions, headline
-from linkagelab.wording import counted
+from linkagelab.pipeline.protocols.findings import read_findings
+from linkagelab.pipeline.protocols.observations import Observations
+from linkagelab.pipeline.protocols.splits import make_splits, split_notes
+from linkagelab.pipeline.protocols.validation import fit_copy, score_splits
+from linkagelab.report import group_sentences as words
 
-OUTPUTS = ("model.json", "groups.csv", "index.html")  # the first marks the folder as ours
-OURS, MAJORITY = "Linkage model", "Most frequent class"
-MAX_SVM_WORK = 5_000_000  # rows times features times machines a row; more can take minutes
-_GROUP_FIELDS = ["effect", "p_value", "interaction_p", "exhaustive"]
+_PRINTED_GROUPS = 10
+_BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
+_progress = partial(tqdm, desc="All rows", bar_format=_BAR, leave=False, mininterval=0, miniters=1)
 
 
 def analyze(
     file: FilePath,
     target: str,
     out: FilePath,
-    drop: Iterable[str] = (),
-    types: Mapping[str, str] | None = None,
+    *,
+    alpha: float | None = None,
+    effort: float = 1.0,
     folds: int = 5,
     seed: int = 0,
     n_jobs: int = 1,
+    **reading: Any,
 ) -> None:
-    """Write `OUTPUTS` into `out`. Progress goes to stderr, and the result to stdout."""
-    file, out = Path(file), Path(out)
-    _check_options(file, out, folds, seed, n_jobs)
-    _say(f"Reading {file}")
-    data = load_dataset(file, target, drop, types)
-    splits = stratified_splits(data.y, folds, seed)
-    baselines, baseline_notes = _baselines(data)
-    notes = [*data.notes, *_rare_classes(data.y, folds), *baseline_notes]
-    _say(_shape(data), *notes)
-    out.mkdir(parents=True, exist_ok=True)
+    """Write the results into `out`, and their summary to stdout. Progress goes to stderr.
 
-    _say("Searching all rows")
-    learner = LinkageClassifier(random_state=seed, n_jobs=n_jobs, verbose=sys.stderr.isatty())
-    model = learner.fit(data.X, data.y).set_params(verbose=False)
-    learners = {OURS: model, **baselines}
-    scores = {name: _validate(name, learner, data, splits) for name, learner in learners.items()}
-    findings = collect_findings(model, list(data.X), scores[OURS])
-    assert findings
+    `reading` holds the options of `load_dataset`.
+    """
+    file, out = Path(file), Path(out)
+    _check_options(alpha, effort, folds, seed, n_jobs)
+    check_folder(out, file)
+    _say(f"Reading {file}")
+    data = load_dataset(file, target, **reading)
+    rows = replace(Observations.of(data), seek_subject=False)  # the reader has looked
+    search = (LinkageRegressor if data.continuous else LinkageClassifier)(
+        effort=effort,
+        covariates=data.covariates or None,
+        focus=data.focus or None,
+        n_jobs=n_jobs,
+        verbose=sys.stderr.isatty(),
+        random_state=seed,
+    )
+    if alpha is not None:
+        search.set_params(alpha=alpha)
+    learners: dict[str, Any] = {}
+    splits, notes = [], list(data.notes)
+    if folds:
+        splits = make_splits(rows, folds, seed)
+        learners, skipped = held_out.choose_learners(search, data)
+        notes += [*split_notes(rows), *_rare_classes(data, folds), *skipped]
+    _say(shape(data), *notes, "Searching all rows")
+
+    scores: held_out.Scores = {name: [] for name in learners}
+    with _progress(total=1 + folds, disable=not (folds and search.verbose)) as bar:
+        model = fit_copy(search, rows)[0].set_params(verbose=False)
+        _say(*model.notes_)
+        if folds:
+            _say(f"Cross-validating in {folds} folds")
+        for number, split in enumerate(splits, 1):
+            bar.set_description_str(f"Fold {number} of {folds}", refresh=False)
+            bar.update()
+            for name, learner in learners.items():
+                scores[name] += score_splits(learner, rows, [split])
 
     _say("Drawing the page")
-    page = _page(file, data, findings, scores, notes, seed)
-    saved = SavedModel(model, data.schema, data.identifiers)
-    contents = (saved.to_json(), text.csv(_groups(findings)), page.html())
-    for name, content in zip(OUTPUTS, contents, strict=True):
-        write_text(out / name, content)
-    print(headline(findings))
-    for group in findings.groups[:10]:
-        print(f"  {', '.join(group.attributes)}  (explains {group.effect:.1%})")
-    print(_verdict(scores), f"Open {out / 'index.html'}", sep="\n")
+    findings = read_findings(model, list(data.X), scores.get(held_out.OURS, []))
+    contents = {
+        MODEL: SavedModel(model, data.schema, data.identifiers).to_json(),
+        PAGE: page(file.name, data, model, findings, scores, [*notes, *model.notes_]),
+    }
+    replace_files(out, contents | tables(findings))
+    print(*_summary(findings, scores), f"Open {out / PAGE}", sep="\n")
 
 
 def _say(*lines: str) -> None:
-    print(*lines, sep="\n", file=sys.stderr, flush=True)
+    for line in lines:
+        tqdm.write(line, sys.stderr)
 
 
-def _check_options(file: Path, out: Path, folds: int, seed: int, n_jobs: int) -> None:
-    if folds < 2:
-        raise ValueError(f"cross-validation needs at least 2 folds, not {folds}.")
+def _check_options(alpha: float | None, effort: float, folds: int, seed: int, n_jobs: int) -> None:
+    if alpha is not None and not 0 < alpha < 1:
+        raise ValueError(f"alpha must lie between 0 and 1, not {alpha}.")
+    if not 0 < effort < math.inf:
+        raise ValueError(f"the effort must be a number above 0, not {effort}.")
+    if folds < 2 and folds != 0:
+        raise ValueError(f"cross-validation needs at least 2 folds, not {folds}; 0 skips it.")
     if not 0 <= seed < 2**32:
         raise ValueError(f"the seed must lie between 0 and {2**32 - 1}, not {seed}.")
     if n_jobs < 1:
         raise ValueError(f"the number of jobs must be at least 1, not {n_jobs}.")
-    if out.exists() and not out.is_dir():
-        raise ValueError(f"{out} is a file; the results need a folder.")
-    if any((out / name).resolve() == file.resolve() for name in OUTPUTS):
-        raise ValueError(f"the results would overwrite {file}. Choose another folder.")
-    if taken := [name for name in OUTPUTS if (out / name).exists()]:
-        try:
-            SavedModel.load(out / "model.json")
-        except (ValueError, OSError):
-            raise ValueError(
-                f"{out / taken[0]} is not from an earlier analysis, and would be overwritten. "
-                "Choose another folder."
-            ) from None
 
 
-def _shape(data: Dataset) -> str:
-    return (
-        f"{counted(len(data.X), 'row')}, {counted(data.X.shape[1], 'attribute')} and "
-        f"{data.y.nunique():,} classes of {data.y.name!r}."
-    )
-
-
-def _rare_classes(y: pd.Series, folds: int) -> list[str]:
-    sizes = y.value_counts()
-    if rare := sizes.index[sizes < folds].tolist():
+def _rare_classes(data: Dataset, folds: int) -> list[str]:
+    sizes = data.y.value_counts() if data.weights is None else data.weights.groupby(data.y).sum()
+    if not data.continuous and (rare := sizes.index[sizes < folds].tolist()):
         return [f"Classes with fewer rows than the {folds} folds: {listed(rare)}."]
     return []
 
 
-def _baselines(data: Dataset) -> tuple[dict[str, Any], list[str]]:
-    baselines = {MAJORITY: DummyClassifier(), "C4.5": C45Classifier()}
-    features = sum(len(data.schema.levels[name] or [0]) for name in data.X)
-    classes = data.y.nunique()
-    if len(data.X) * features * (classes - 1) > MAX_SVM_WORK or classes > MAX_CLASSES:
-        return baselines, ["The table is too large for the linear SVM baseline."]
-    return baselines | {"Linear SVMs": PairwiseSVMClassifier()}, []
-
-
-def _validate(name: str, learner: Any, data: Dataset, splits: list[Split]) -> list[Fold]:
-    _say(f"Cross-validating: {name}")
-    bar = tqdm(splits, unit="fold", leave=False, disable=None)
-    return list(cross_validate(learner, data.X, data.y, bar))
-
-
-def _accuracy(folds: list[Fold]) -> float:
-    return float(np.mean([1 - fold.error for fold in folds]))
-
-
-def _verdict(scores: dict[str, list[Fold]]) -> str:
-    return (
-        f"Held-out accuracy is {_accuracy(scores[OURS]):.1%}, against "
-        f"{_accuracy(scores['C4.5']):.1%} for C4.5 and {_accuracy(scores[MAJORITY]):.1%} for "
-        "always naming the most frequent class."
-    )
-
-
-def _spread(shares: list[float]) -> str:
-    return f"{100 * np.mean(shares):.1f} ± {100 * np.std(shares, ddof=1):.1f}"
-
-
-def _page(
-    file: Path,
-    data: Dataset,
-    findings: Findings,
-    scores: dict[str, list[Fold]],
-    notes: list[str],
-    seed: int,
-) -> Document:
-    page = Document(f"Interactions in {file.name}")
-    page.paragraph("**{}** {}", headline(findings), _verdict(scores))
-    page.heading("Data")
-    page.paragraph("{}", _shape(data))
-    page.bullets(notes)
-    page.heading("Held-out accuracy")
-    rows = [
-        (name, _spread([1 - f.error for f in folds]), _spread([f.balanced_accuracy for f in folds]))
-        for name, folds in scores.items()
-    ]
-    page.table(
-        pd.DataFrame(rows, columns=["Learner", "Accuracy (%)", "Balanced accuracy (%)"]),
-        f"Mean and standard deviation over the same {findings.folds} stratified folds (seed "
-        f"{seed}). Each fold repeats the whole search without its held-out rows.",
-    )
-    add_interactions(page, findings, "analysis", 2)
-    return page
-
-
-def _groups(findings: Findings) -> pd.DataFrame:
-    rows = [
-        [
-            "; ".join(group.attributes),
-            len(group.attributes),
-            *(getattr(group, field) for field in _GROUP_FIELDS),
-            group.folds.count("same") / findings.folds,
-            "; ".join(group.stand_ins),
-        ]
-        for group in findings.groups
-    ]
-    return pd.DataFrame(rows, columns=["group", "order", *_GROUP_FIELDS, "stability", "stand_ins"])
+def _summary(findings: Findings, scores: held_out.Scores) -> Iterator[str]:
+    yield words.headline(findings)
+    groups = findings.interactions + findings.main_effects
+    for group in groups[:_PRINTED_GROUPS]:
+        yield f"  {', '.join(group.attributes)}  ({words.share(group)})"
+    if len(groups) > _PRINTED_GROUPS:
+        yield f"  and {len(groups) - _PRINTED_GROUPS} more"
+    if findings.candidates and not findings.interactions:
+        nearest = findings.candidates[0]
+        yield f"Nearest to an interaction: {', '.join(nearest.attributes)} ({nearest.reason})."
+    if scores:
+        yield held_out.verdict(scores)

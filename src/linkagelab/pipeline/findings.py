@@ -8,27 +8,72 @@ Agreement = Literal["same", "larger", "part", "absent"]
 
 
 @dataclass(frozen=True)
-class CellCounts:
-    """A group's non-empty cells: each one's level on every axis, and its rows of each class."""
+class EffectSize:
+    """A row of the estimator's `effects()`. The first of a contrast's rows has no `change`."""
 
+    outcome: str
+    attribute: str
+    contrast: str
+    given: str
+    rows: float | None
+    estimate: float
+    low: float
+    high: float
+    change: float | None
+    change_low: float | None
+    change_high: float | None
+
+
+@dataclass(frozen=True)
+class ProfilePoint:
+    """A row of the estimator's `profile()`."""
+
+    outcome: str
+    x: float | str
+    given: str
+    estimate: float
+    low: float
+    high: float
+    additive: float | None
+
+
+@dataclass(frozen=True)
+class GroupPicture:
+    """The estimator's `profile()` along the attribute `x`, and its `group_table()`."""
+
+    x: str
+    continuous: bool
+    points: list[ProfilePoint]
     axes: list[str]
-    levels: list[list[str]]
-    cells: list[list[int]]
-    counts: list[list[int]]
+    cells: list[list[str]]
+    columns: list[str]
+    values: list[list[float]]
 
 
 @dataclass(frozen=True)
 class FoundGroup:
-    """A row of the estimator's `summary()`. Only the groups that are drawn have a `table`."""
+    """A row of the estimator's `summary()`. Only the groups that are drawn have a `picture`."""
 
     attributes: list[str]
     effect: float
+    interaction_effect: float | None
     p_value: float
     interaction_p: float | None
     exhaustive: bool
     stand_ins: list[str]
     folds: list[Agreement]
-    table: CellCounts | None
+    sizes: list[EffectSize]
+    picture: GroupPicture | None
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """A row of the estimator's `candidates()`."""
+
+    attributes: list[str]
+    interaction_p: float
+    uncorrected_p: float
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -43,9 +88,24 @@ class FoldOnlyGroup:
 class Findings:
     """The search of all rows, and how far its `folds` agree. `search` states its reach."""
 
-    classes: list[str]
+    target: str
+    continuous: bool
     search: str
     groups: list[FoundGroup]
     blocks: list[list[str]]
+    candidates: list[NearMiss]
     folds: int
     only_in_folds: list[FoldOnlyGroup]
+
+    @property
+    def measure(self) -> str:
+        """What the effect sizes are."""
+        return "difference" if self.continuous else "odds ratio"
+
+    @property
+    def interactions(self) -> list[FoundGroup]:
+        return [group for group in self.groups if len(group.attributes) > 1]
+
+    @property
+    def main_effects(self) -> list[FoundGroup]:
+        return [group for group in self.groups if len(group.attributes) == 1]

@@ -17,7 +17,6 @@ from PIL import Image
 
 from linkagelab.drawing import INK, PALETTE, SETTINGS, label
 
-DIVERGING = "vlag"
 DASHES = ("solid", (0, (4, 1.4)), (0, (1.2, 1.2)), (0, (5, 1.2, 1.2, 1.2)))
 
 sns.set_theme(

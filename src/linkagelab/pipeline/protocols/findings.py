@@ -1,53 +1,87 @@
 """Reads off a fitted interaction search what it found, and how often its folds agree."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import groupby
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from typing import Any
 
 import pandas as pd
+from sklearn.base import is_regressor
 
-from linkagelab.pipeline.findings import Agreement, CellCounts, Findings, FoldOnlyGroup, FoundGroup
+from linkagelab.pipeline.findings import (
+    Agreement,
+    EffectSize,
+    Findings,
+    FoldOnlyGroup,
+    FoundGroup,
+    GroupPicture,
+    NearMiss,
+    ProfilePoint,
+)
 from linkagelab.pipeline.records import Fold
 
-MAX_DRAWN = 32  # the strongest groups keep their tables, for heat maps
+MAX_DRAWN = 32  # interactions first, then the strongest main effects
+MAX_CANDIDATES = 20
 
 
 def collect_findings(model: Any, columns: Sequence[Any], folds: Sequence[Fold]) -> Findings | None:
     """`model` was fitted on all rows. None, unless it is an interaction search."""
-    if not hasattr(model, "search_statement"):
-        return None
-    names = [str(name) for name in columns]
+    return read_findings(model, columns, folds) if hasattr(model, "search_statement") else None
+
+
+def read_findings(model: Any, columns: Sequence[Any], folds: Sequence[Fold]) -> Findings:
+    names = _names(columns)
     found = [
         [frozenset(names[j] for j in group) for group in fold.model.groups or ()] for fold in folds
     ]
+    drawn = sorted(model.groups_, key=lambda group: len(group) == 1)[:MAX_DRAWN]
     groups = [
         FoundGroup(
-            attributes=[str(name) for name in row.group],
-            effect=float(row.effect),
-            p_value=float(row.p_value),
-            interaction_p=None if pd.isna(row.interaction_p) else float(row.interaction_p),
-            exhaustive=bool(row.exhaustive),
-            stand_ins=[str(name) for name in row.stand_ins],
-            folds=[_agreement(frozenset(map(str, row.group)), fold) for fold in found],
-            table=_table(model.group_table(row.group)) if rank < MAX_DRAWN else None,
+            attributes=_names(row.group),
+            effect=row.effect,
+            interaction_effect=row.interaction_effect,
+            p_value=row.p_value,
+            interaction_p=row.interaction_p,
+            exhaustive=row.exhaustive,
+            stand_ins=_names(row.stand_ins),
+            folds=[_agreement(frozenset(_names(row.group)), fold) for fold in found],
+            sizes=_records(EffectSize, model.effects(row.group)),
+            picture=_picture(model, row.group) if row.group in drawn else None,
         )
-        for rank, row in enumerate(model.summary().itertuples())
+        for row in _rows(model.summary())
     ]
     final = {frozenset(group.attributes) for group in groups}
     others = Counter(group for fold in found for group in fold if group not in final)
     place = {name: j for j, name in enumerate(names)}
     return Findings(
-        classes=[str(label) for label in model.classes_],
+        target=model.target_name_,
+        continuous=is_regressor(model),
         search=model.search_statement(),
         groups=groups,
-        blocks=[[str(name) for name in block] for block in model.blocks_],
+        blocks=[_names(block) for block in model.blocks_],
+        candidates=[
+            NearMiss(_names(row.group), row.interaction_p, row.uncorrected_p, row.reason)
+            for row in _rows(model.candidates(MAX_CANDIDATES))
+        ],
         folds=len(folds),
         only_in_folds=[
             FoldOnlyGroup(sorted(group, key=place.__getitem__), count)
             for group, count in others.most_common()
         ],
     )
+
+
+def _names(names: Iterable[Any]) -> list[str]:
+    return [str(name) for name in names]
+
+
+def _rows(table: pd.DataFrame) -> Iterable[Any]:
+    """With Python's own numbers, and None for a missing one."""
+    return table.astype(object).where(table.notna(), None).itertuples(index=False)
+
+
+def _records(kind: Any, table: pd.DataFrame) -> list[Any]:
+    return [kind(*row) for row in _rows(table[[field.name for field in fields(kind)]])]
 
 
 def _agreement(group: frozenset[str], fold: list[frozenset[str]]) -> Agreement:
@@ -58,21 +92,14 @@ def _agreement(group: frozenset[str], fold: list[frozenset[str]]) -> Agreement:
     return "part" if any(group & other for other in fold) else "absent"
 
 
-def _table(counts: pd.DataFrame) -> CellCounts:
-    cells = list(counts.index)
-    levels = [_levels(cells, axis) for axis in range(counts.index.nlevels)]
-    return CellCounts(
-        axes=[str(name) for name in counts.index.names],
-        levels=levels,
-        cells=[[known.index(k) for known, k in zip(levels, cell, strict=True)] for cell in cells],
-        counts=counts.to_numpy(int).tolist(),
+def _picture(model: Any, group: Sequence[Any]) -> GroupPicture:
+    profile, table = model.profile(group), model.group_table(group)
+    return GroupPicture(
+        x=str(profile.attrs.get("x", "")),
+        continuous=bool(profile.attrs.get("continuous")),
+        points=_records(ProfilePoint, profile),
+        axes=_names(table.index.names),
+        cells=[_names(cell) for cell in table.index],
+        columns=_names(table.columns),
+        values=table.to_numpy(float).tolist(),
     )
-
-
-def _levels(cells: list[tuple[str, ...]], axis: int) -> list[str]:
-    """In the order of the cells, which are sorted by value and not as text."""
-    places = defaultdict(list)
-    for _, run in groupby(cells, key=lambda cell: cell[:axis]):
-        for place, level in enumerate(dict.fromkeys(cell[axis] for cell in run)):
-            places[level].append(place)
-    return sorted(places, key=lambda level: max(places[level]))

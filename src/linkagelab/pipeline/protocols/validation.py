@@ -7,14 +7,12 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from linkagelab.pipeline.protocols.fitting import fit
 from linkagelab.pipeline.protocols.models import summarise
 from linkagelab.pipeline.protocols.observations import Observations
 from linkagelab.pipeline.protocols.scores import score
 from linkagelab.pipeline.protocols.splits import FoldRows, make_splits
-from linkagelab.pipeline.protocols.splits import stratified_splits as stratified_splits
 from linkagelab.pipeline.records import HIGHER_IS_BETTER, Fold
 
 
@@ -69,13 +67,3 @@ def score_splits(learner: Any, data: Observations, splits: Iterable[FoldRows]) -
 
 def _cases(rows: np.ndarray, counts: np.ndarray | None) -> int:
     return len(rows) if counts is None else int(counts.sum())
-
-
-Split = tuple[np.ndarray, np.ndarray]
-
-
-def cross_validate(
-    learner: Any, rows: pd.DataFrame, labels: Any, splits: Iterable[Split]
-) -> Iterator[Fold]:
-    data = Observations(rows, pd.Series(labels))
-    return score_splits(learner, data, (FoldRows(*split) for split in splits))
