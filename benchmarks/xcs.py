@@ -31,18 +31,17 @@ def ours(X: Any, y: np.ndarray, repeats: int = 3, **settings: Any) -> float:
     return 1e6 * cpu_seconds(learn, repeats) / len(y)
 
 
-def theirs(X: np.ndarray, y: np.ndarray, settings: dict[str, Any]) -> tuple[float, int]:
-    """Microseconds a step, and the final number of rules."""
-    system = xcsf.XCS(
-        x_dim=X.shape[1],
+def make_xcsf(n_bits: int, n_actions: int, settings: dict[str, Any], **others: Any) -> xcsf.XCS:
+    """With our settings, as far as it has them."""
+    return xcsf.XCS(
+        x_dim=n_bits,
         y_dim=1,
-        n_actions=2,
+        n_actions=n_actions,
         omp_num_threads=1,
         random_state=1,
         pop_init=False,
         pop_size=settings["population_size"],
         p_explore=1,
-        e0=10,
         alpha=1,
         nu=5,
         beta=0.2,
@@ -50,7 +49,7 @@ def theirs(X: np.ndarray, y: np.ndarray, settings: dict[str, Any]) -> tuple[floa
         ea={
             "select_type": "tournament",
             "select_size": 0.4,
-            "theta_ea": 25,
+            "theta_ea": settings.get("ga_threshold", 25),
             "p_crossover": 1,
             "subsumption": True,
         },
@@ -60,7 +59,13 @@ def theirs(X: np.ndarray, y: np.ndarray, settings: dict[str, Any]) -> tuple[floa
             "args": {"bits": 1, "p_dontcare": settings["dont_care_rate"]},
         },
         prediction={"type": "constant"},
+        **others,
     )
+
+
+def theirs(X: np.ndarray, y: np.ndarray, settings: dict[str, Any]) -> tuple[float, int]:
+    """Microseconds a step, and the final number of rules."""
+    system = make_xcsf(X.shape[1], 2, settings, e0=10)
     actions = np.random.default_rng(1).integers(2, size=len(y))
     trials = list(zip(X.astype(float), actions.tolist(), 1000.0 * (actions == y), strict=True))
     seconds = cpu_seconds(lambda: [system.fit(*trial) for trial in trials])
@@ -79,7 +84,7 @@ def run(data: Path | None) -> list[Row]:
         rules = XCSClassifier(crossover="uniform", random_state=0, **settings).partial_fit(X, y)
         note = f"{rules.n_rules_:,} rules; xcsf, which merges no duplicates, {peer_rules:,}"
         rows.append(Row(case, ours(X, y, 9, **settings), "µs/step", "xcsf", peer, note))
-    return rows + _variants(rng) + _scaling(rng)
+    return rows + _variants(rng) + _own_operators(rng) + _scaling(rng)
 
 
 def _variants(rng: np.random.Generator) -> list[Row]:
@@ -90,6 +95,48 @@ def _variants(rng: np.random.Generator) -> list[Row]:
         cost = ours(X, y, 2, crossover=crossover, **STUDY)
         note = f"{cost / informed:.2f} times informed"
         rows.append(Row(f"{case}, the same run", cost, "µs/step", note=note))
+    return rows
+
+
+def _cross(first, second, rng):
+    for j in range(len(first)):
+        if rng.random() < 0.5:
+            for end in range(2):
+                first[j, end], second[j, end] = second[j, end], first[j, end]
+
+
+def _toggle(condition, codes, sizes, rng):
+    for j in range(len(condition)):
+        if rng.random() < 0.01:
+            if condition[j, 1] - condition[j, 0] < sizes[j] - 1:
+                condition[j, 0], condition[j, 1] = 0, sizes[j] - 1
+            else:
+                condition[j, 0] = condition[j, 1] = codes[j]
+
+
+def _roulette(rules, rng):
+    point = 0.0
+    for rule in rules:
+        point += rule.fitness
+    point *= rng.random()
+    for i in range(len(rules)):
+        point -= rules[i].fitness
+        if point < 0:
+            break
+    return i
+
+
+def _own_operators(rng: np.random.Generator) -> list[Row]:
+    """Built-in operators, rewritten as a user would."""
+    X, y = PARITY_MUX.sample(100_000, rng)
+    rows = []
+    for role, own, name in [
+        ("crossover", _cross, "uniform"),
+        ("mutation", _toggle, "niche"),
+        ("selection", _roulette, "roulette"),
+    ]:
+        cost, built_in = (ours(X, y, **STUDY, **{role: each}) for each in (own, name))
+        rows.append(Row(f"a user's {name} {role}", cost, "µs/step", "built in", built_in))
     return rows
 
 

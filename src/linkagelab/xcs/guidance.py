@@ -3,6 +3,7 @@
 docs/guided.md gives the method and the reason for each constant.
 """
 
+import math
 import time
 from collections.abc import Collection, Sequence
 from typing import Protocol
@@ -14,10 +15,11 @@ from linkagelab.xcs.memory import Memory
 from linkagelab.xcs.system import ClassifierSystem
 from linkagelab.xcs.variation import make_operators
 
-FIRST_ROWS, ROWS_PER_ATTRIBUTE = 2_000, 100
+FIRST_ROWS, ROWS_PER_BIT = 2_000, 20  # for each attribute, and each bit that it takes to name one
 FIRST_EFFORT = 0.1
 GROWTH = 3  # of the sample, the effort and the wait, after a search that leaves errors
 LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
+USUAL_WORK = 20_000 * 20  # rules times attributes; beyond it, a step slows in proportion
 REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
 SOLVED, PROGRESS, COLLAPSE = 0.99, 0.1, 0.2
 TRUSTED_ROWS, TRUSTED_MUTATION = 250, 0.1
@@ -105,7 +107,8 @@ class Guide:
         """As plain XCS, until enough examples from now on are remembered."""
         attributes = system.n_attributes
         self._doubt(system, [])
-        self._rows = min(max(FIRST_ROWS, ROWS_PER_ATTRIBUTE * attributes), self.memory.capacity)
+        wanted = int(ROWS_PER_BIT * attributes * math.log2(attributes))
+        self._rows = min(max(FIRST_ROWS, wanted), self.memory.capacity)
         self._effort, self._wait, self._best_accuracy = FIRST_EFFORT, 0, 0.0
         self._since = self.memory.seen
         steps_per_row = self.memory.steps_per_example(system.n_actions)
@@ -122,8 +125,10 @@ class Guide:
             codes, sizes[:width], labels, self.source, numeric=numeric[:width], effort=self._effort
         )
         blocks, groups = (_within(s, system.n_attributes) for s in (found.blocks, found.groups))
-        # A search costs about one step's time for each cell and pair of classes: learn for as long.
-        self._wait = max(GROWTH * self._wait, codes.size * system.n_actions // 2, LEAST_WAIT)
+        # A search costs a usual step's time for each cell and pair of classes: learn for as long.
+        slowness = max(system.settings.population_size * system.n_attributes / USUAL_WORK, 1)
+        cost = int(codes.size * system.n_actions / 2 / slowness)
+        self._wait = max(GROWTH * self._wait, cost, LEAST_WAIT)
         if found.exact and complete and blocks and len(labels) >= TRUSTED_ROWS:
             self._wait = max(self._wait, SETTLED_WAIT)
             self._trust(system, blocks, groups)
