@@ -84,7 +84,8 @@ def _forward(model: WorkingModel, terms: list[Term], entry: float) -> list[Term]
         return []
     evaluator, room = model.evaluator, room_left(model)
     values = evaluator.design(terms)[1:]
-    score = model.response.score(model.linear, evaluator.design(model.terms), values)
+    additive = evaluator.design(term for term in model.terms if len(term.group) == 1)
+    score = model.response.score(model.linear, additive, values)
     places = np.split(np.arange(len(values)), np.cumsum([evaluator.width(t) for t in terms])[:-1])
 
     def evidence(i: int) -> float:

@@ -18,15 +18,15 @@ from linkagelab.stats.continuous import Continuous, moments
 from linkagelab.stats.responses import Response
 from linkagelab.stats.shrinkage import Prior, shrunk_fit
 
-MAX_WIDTH, LEAST_WIDTH = 1_400, 100
+MAX_WIDTH, LEAST_WIDTH = 900, 100
 MAX_VALUES = 6e7  # rows times functions
 WORK = 4e9  # rows times squared functions, for each class; least squares affords five times more
 MAX_CURVES = 48
-DECAY, SURFACE_DECAY = 2.5, 1.5  # a function's prior variance falls with this power of its rank
+DECAY, SURFACE_DECAY = 2.5, 1.25  # a function's prior variance falls with this power of its rank
 DETAIL = 3.0  # a surface's functions for each nat of evidence, roughly
-STRONG_RULE = 2.0  # times its cost: the evidence with which a rule stays, though it is unconfirmed
 MAX_CELLS = 36
 LEARNED_GAPS = 10  # rows
+LOOSE = 0.3  # pooling of the interactions' variances, which differ more than the main effects'
 RULE_VARIANCE, EXACT_VARIANCE = 4.0, 100.0
 
 
@@ -115,19 +115,13 @@ def _affordable(linkage: Linkage, scope: Scope, size_of: Callable[[int], int]) -
 
 
 def _rules(linkage: Linkage, scope: Scope) -> Iterator[Block]:
-    """The rules that are confirmed, or add to the curves, or are strong and cut no number."""
+    """The rules that are confirmed or add to the smooth terms, with their parts."""
     model, rules = linkage.selected.model, linkage.rules
     terms = [term for term in map(rule_term, rules.strengths) if scope.searches(term.group)]
     if rules.exact:
         yield Block(Prior(np.ones(len(terms)), EXACT_VARIANCE), tuple(t.rule for t in terms))
         return
-    sharp = [
-        term
-        for term in terms
-        if all(model.evaluator.attribute(j).few_values for j in term.group)
-        and rules.strengths[term.rule] > STRONG_RULE * rules.cost(term.rule)
-    ]
-    terms = [*sharp, *model.terms, *(finding.term for finding in linkage.confirmed)]
+    terms = [*linkage.selected.rules, *model.terms, *(finding.term for finding in linkage.confirmed)]
     kept = list(dict.fromkeys(term.rule for term in terms if term.rule))
     for rule in kept:
         yield Block(Prior(np.ones(1), RULE_VARIANCE, "rules"), (rule,))
@@ -156,7 +150,7 @@ def _cells(linkage: Linkage, tables: list[list[list[Factor]]]) -> Iterator[Block
             and math.prod(map(len, levels)) <= MAX_CELLS
         ):
             cells = tuple(product(*levels))
-            yield Block(Prior(np.ones(len(cells)), 0.3, "cells"), cells)
+            yield Block(Prior(np.ones(len(cells)), 0.3, "cells", LOOSE), cells)
 
 
 def _main_effect(linkage: Linkage, j: int, size: int) -> Iterator[Block]:
@@ -204,4 +198,4 @@ def _surfaces(
                 shapes[best],
             )
         if len(shape):
-            yield Block(Prior(shape, 0.03, "surfaces"), (), group, functions)
+            yield Block(Prior(shape, 0.03, "surfaces", LOOSE), (), group, functions)

@@ -33,6 +33,8 @@ class Trial(NamedTuple):
 class Selected(NamedTuple):
     model: WorkingModel
     trials: Mapping[Group, Trial]  # each group's best
+    rules: Sequence[Term] = ()  # those that add to the smooth terms; the model holds the small ones
+    screened: Sequence[Hit] = ()  # in the last round
     unscaled: Mapping[Group, Trial] | None = (
         None  # those for a target itself, if it was transformed
     )
@@ -45,6 +47,7 @@ def with_products(
     if scope.max_order == 1:
         return start
     hits = [Hit(np.inf, g, 1) for g in suggested if 1 < len(g) <= MAX_PRODUCT_ORDER]
+    screened: list[Hit] = []
     for number in range(rounds):
         screened = screen(model, scope, triples=number < 2 and scope.searches((-1,) * 3))
         promising = sum(hit.evidence > PROMISING for hit in screened)
@@ -71,21 +74,18 @@ def with_products(
         if not chosen:
             break
         model = with_main_effects(model.extended(chosen), scope, curves_only=True)
-    return start._replace(model=model, trials=trials)
+    return start._replace(model=model, trials=trials, screened=screened)
 
 
-def with_rules(
-    model: WorkingModel, scope: Scope, rules: RuleSet, terms: Sequence[Term]
-) -> WorkingModel:
+def useful_rules(model: WorkingModel, rules: RuleSet, terms: Sequence[Term]) -> list[Term]:
     """The rules that add to the model more than naming them costs, given their factors."""
     chosen: list[Term] = []
     for term in terms:
         factors = [rule_term((factor,)) for factor in term.rule] if len(term.rule) > 1 else []
         cost = rules.cost(term.rule)
-        evidence = _evidence(model, term, factors, chosen, [(np.arange(1), 1.0)], cost).evidence
-        if evidence > cost and len(chosen) < room_left(model):
+        if _evidence(model, term, factors, chosen, [(np.arange(1), 1.0)], cost).evidence > cost:
             chosen.append(term)
-    return model.extended(chosen)
+    return chosen
 
 
 def _trial(model: WorkingModel, scope: Scope, hit: Hit, chosen: list[Term]) -> Trial | None:

@@ -13,6 +13,7 @@ from linkagelab.interactions.predictor import Predictor
 from linkagelab.interactions.rule_sets import Reach
 from linkagelab.interactions.scope import Scope
 
+LEAST_EVIDENCE, HOPELESS = 1.0, 5.0  # of a near miss; and by how much its correction may exceed it
 SCALE, WEAK, EXPLAINED = (
     "depends on the scale",
     "not significant after correction",
@@ -100,32 +101,26 @@ def _reported(
 
 
 def _candidates(linkage: Linkage, scope: Scope) -> list[Candidate]:
-    """The groups that were tried and lie within no finding, by their corrected evidence."""
-    selected, ranked = linkage.selected, []
-    unscaled = selected.unscaled or {}
-    for group in dict.fromkeys([*selected.trials, *linkage.judged.refused, *unscaled]):
+    """The groups that were screened or tried, and lie within no finding, the nearest first."""
+    selected, refused, ranked = linkage.selected, linkage.judged.refused, []
+    unscaled = {group: trial.evidence for group, trial in (selected.unscaled or {}).items()}
+    tried = {hit.group: hit.evidence + scope.correction(len(hit.group)) for hit in selected.screened}
+    tried |= {group: trial.evidence for group, trial in selected.trials.items()}
+    for group in dict.fromkeys([*tried, *refused, *unscaled]):
         if any(set(group).issubset(found) for found in linkage.groups):
             continue
         correction = scope.correction(len(group))
-        needed = correction + scope.threshold
-        tried, plain = (
-            t[group].evidence if group in t else 0.0 for t in (selected.trials, unscaled)
-        )
-        evidence, working, _ = linkage.judged.refused.get(group, (tried, 0.0, 0))
-        reason = (
-            SCALE
-            if working > needed
-            else EXPLAINED
-            if tried > needed
-            else SCALE
-            if plain > needed
-            else WEAK
-        )
-        if (evidence := max(evidence, 0.0)) < 1 and reason == WEAK:
+        needed, first = correction + scope.threshold, tried.get(group, 0.0)
+        evidence, working, _ = refused.get(group, (first, 0.0, 0))
+        if working > needed >= evidence or unscaled.get(group, 0.0) > needed >= first:
+            reason = SCALE
+        elif max(first, evidence) > needed:
+            reason = EXPLAINED
+        elif evidence > max(LEAST_EVIDENCE, correction - HOPELESS):
+            reason = WEAK
+        else:
             continue
-        evidence = min(evidence, needed)
-        corrected = -math.expm1(-math.exp(min(correction - evidence, 700)))  # Šidák's form
-        ranked.append(
-            (correction - evidence, Candidate(group, corrected, math.exp(-evidence), reason))
-        )
+        evidence = min(max(evidence, 0.0), needed)
+        corrected = -math.expm1(-math.exp(min(correction - evidence, 700)))  # as by Sidak
+        ranked.append((correction - evidence, Candidate(group, corrected, math.exp(-evidence), reason)))
     return [candidate for _, candidate in sorted(ranked, key=lambda pair: round(pair[0], 6))]

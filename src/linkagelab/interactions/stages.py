@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from linkagelab.interactions.additive import empty_model, with_main_effects
-from linkagelab.interactions.forward import Selected, with_products, with_rules
+from linkagelab.interactions.forward import Selected, useful_rules, with_products
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.rule_sets import RuleSet, find_rules
 from linkagelab.interactions.sample import Sample
@@ -16,7 +16,7 @@ from linkagelab.interactions.terms import Evaluator, rule_term
 from linkagelab.stats.continuous import CURVED, Continuous
 
 SMALL_GROUP = 3
-CURVED_PER_ROW = 0.02  # nats that another scale must promise, for the search to start again on it
+CURVED_PER_ROW = 0.06  # nats that another scale must promise, for the search to start again on it
 
 
 def discounted(sample: Sample, scope: Scope) -> Sample:
@@ -98,12 +98,14 @@ def propose_terms(
         return rules, selected
     report("smooth terms")
     model = with_main_effects(selected.model, scope)
-    model = with_rules(model, scope, rules, [term for term in terms if len(term.group) == 1])
+    model = model.extended(useful_rules(model, rules, [t for t in terms if len(t.group) == 1]))
     small = [term for term in terms if 1 < len(term.group) <= SMALL_GROUP]
     groups = dict.fromkeys(term.group for term in small if term.group not in selected.trials)
     if groups or sample.response.discrete or model.terms != selected.model.terms:
         selected = with_products(selected._replace(model=model), scope, groups)
-    return rules, selected._replace(model=with_rules(selected.model, scope, rules, small))
+    useful = useful_rules(selected.model, rules, [term for term in terms if len(term.group) > 1])
+    model = selected.model.extended(term for term in useful if term in small)
+    return rules, selected._replace(model=model, rules=useful)
 
 
 def _additive(sample: Sample, scope: Scope) -> WorkingModel:
@@ -119,7 +121,7 @@ def _on_best_scale(sample: Sample, scope: Scope) -> Selected:
     model = on_its_scale(other.model)
     if _penalised(model) < _penalised(plain.model):
         return plain
-    return Selected(model, other.trials, {g: t for g, t in plain.trials.items() if len(g) == 2})
+    return other._replace(model=model, unscaled={g: t for g, t in plain.trials.items() if len(g) == 2})
 
 
 def _penalised(model: WorkingModel) -> float:

@@ -78,6 +78,8 @@ def information(design: np.ndarray, curvature: np.ndarray) -> np.ndarray:
 
 
 def gram(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    if len(weights) > 1_000 and weights.min() == weights.max():  # spares a large copy
+        return weights[0] * (design @ design.T)
     scaled = design * np.sqrt(weights)
     return scaled @ scaled.T
 
