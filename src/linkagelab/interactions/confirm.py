@@ -19,13 +19,13 @@ from linkagelab.interactions.testing import Verdict, compare_terms, judge_produc
 MAIN_SHAPES = ((1, 0.6), (3, 0.2), (math.inf, 0.2))  # functions of a curve, and shares of alpha
 
 
-class Judged(NamedTuple):
+class Confirmation(NamedTuple):
     confirmed: list[Confirmed]
     refused: Mapping[Group, Verdict]  # products of the working model, with uncorrected evidence
     model: WorkingModel  # less the products that only echo others
 
 
-def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Judged:
+def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Confirmation:
     """Large groups come first and, of one order, weak ones: what fails leaves the null."""
     model, confirmed, refused = selected.model, list[Confirmed](), {}
 
@@ -53,7 +53,7 @@ def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Judged:
     dissected = confirm_rules(model, scope, rules)
     confirmed += dissected.confirmed
     confirmed += list(_main_effects(model, scope, rules, dissected.loose, confirmed))
-    return Judged(confirmed, refused, model)
+    return Confirmation(confirmed, refused, model)
 
 
 def _within(group: Group, confirmed: list[Confirmed]) -> bool:

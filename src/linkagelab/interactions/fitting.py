@@ -121,7 +121,11 @@ def _rules(linkage: Linkage, scope: Scope) -> Iterator[Block]:
     if rules.exact:
         yield Block(Prior(np.ones(len(terms)), EXACT_VARIANCE), tuple(t.rule for t in terms))
         return
-    terms = [*linkage.selected.rules, *model.terms, *(finding.term for finding in linkage.confirmed)]
+    terms = [
+        *linkage.selected.rules,
+        *model.terms,
+        *(finding.term for finding in linkage.confirmed),
+    ]
     kept = list(dict.fromkeys(term.rule for term in terms if term.rule))
     for rule in kept:
         yield Block(Prior(np.ones(1), RULE_VARIANCE, "rules"), (rule,))

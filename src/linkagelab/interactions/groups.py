@@ -9,7 +9,7 @@ import numpy as np
 from linkagelab.data.columns import Column
 from linkagelab.data.table import Group
 from linkagelab.interactions.association import stand_ins
-from linkagelab.interactions.confirm import Judged, confirm
+from linkagelab.interactions.confirm import Confirmation, confirm
 from linkagelab.interactions.forward import Selected
 from linkagelab.interactions.links import Confirmed
 from linkagelab.interactions.rule_sets import RuleSet
@@ -28,7 +28,7 @@ class Linkage:
     confirmed: list[Confirmed]  # all that passed, within the maximal groups
     rules: RuleSet
     selected: Selected
-    judged: Judged
+    judged: Confirmation
 
     @property
     def groups(self) -> list[Group]:

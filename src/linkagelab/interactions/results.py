@@ -104,7 +104,9 @@ def _candidates(linkage: Linkage, scope: Scope) -> list[Candidate]:
     """The groups that were screened or tried, and lie within no finding, the nearest first."""
     selected, refused, ranked = linkage.selected, linkage.judged.refused, []
     unscaled = {group: trial.evidence for group, trial in (selected.unscaled or {}).items()}
-    tried = {hit.group: hit.evidence + scope.correction(len(hit.group)) for hit in selected.screened}
+    tried = {
+        hit.group: hit.evidence + scope.correction(len(hit.group)) for hit in selected.screened
+    }
     tried |= {group: trial.evidence for group, trial in selected.trials.items()}
     for group in dict.fromkeys([*tried, *refused, *unscaled]):
         if any(set(group).issubset(found) for found in linkage.groups):
@@ -122,5 +124,7 @@ def _candidates(linkage: Linkage, scope: Scope) -> list[Candidate]:
             continue
         evidence = min(max(evidence, 0.0), needed)
         corrected = -math.expm1(-math.exp(min(correction - evidence, 700)))  # as by Sidak
-        ranked.append((correction - evidence, Candidate(group, corrected, math.exp(-evidence), reason)))
+        ranked.append(
+            (correction - evidence, Candidate(group, corrected, math.exp(-evidence), reason))
+        )
     return [candidate for _, candidate in sorted(ranked, key=lambda pair: round(pair[0], 6))]

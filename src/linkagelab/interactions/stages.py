@@ -121,7 +121,9 @@ def _on_best_scale(sample: Sample, scope: Scope) -> Selected:
     model = on_its_scale(other.model)
     if _penalised(model) < _penalised(plain.model):
         return plain
-    return other._replace(model=model, unscaled={g: t for g, t in plain.trials.items() if len(g) == 2})
+    return other._replace(
+        model=model, unscaled={g: t for g, t in plain.trials.items() if len(g) == 2}
+    )
 
 
 def _penalised(model: WorkingModel) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from linkagelab.data.table import Group
 from linkagelab.interactions.features import Factor, Spelled
 from linkagelab.interactions.sample import Sample
-from linkagelab.stats.bases import FEW_VALUES, Grid, Positions, locate
+from linkagelab.stats.bases import FEW_VALUES, KnotGrid, Positions, locate
 
 MAX_SCORES = 39
 # The shapes of a product share alpha. Each takes so many scores of a number, and of a category.
@@ -72,7 +72,7 @@ class Attribute:
 
     def __init__(self, sample: Sample, j: int, curves: int) -> None:
         values = sample.values(j)
-        self.grid = Grid.learn(values, sample.response.weights, sample.columns[j].numeric)
+        self.grid = KnotGrid.learn(values, sample.response.weights, sample.columns[j].numeric)
         self.positions: Positions = locate(self.grid.knots, values)
         self.known = self.positions.lower < len(self.grid.knots)
         self.has_gaps = not self.known.all()

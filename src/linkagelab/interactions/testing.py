@@ -11,7 +11,7 @@ from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.terms import Term, merged, places_in
 from linkagelab.stats.evidence import surprise
 from linkagelab.stats.responses import Response
-from linkagelab.stats.scores import Score, Statistic
+from linkagelab.stats.scores import EfficientScore, Statistic
 
 ROWS_PER_CELL = 4  # with fewer, cells of one class are no sign of certainty
 
@@ -62,7 +62,7 @@ def compare_terms(
     return best
 
 
-def shape_evidence(score: Score, shapes: Shapes) -> tuple[list[Statistic], np.ndarray]:
+def shape_evidence(score: EfficientScore, shapes: Shapes) -> tuple[list[Statistic], np.ndarray]:
     statistics = [score.statistic(places) for places, _ in shapes]
     return statistics, surprise(*np.transpose(statistics)) + np.log([share for _, share in shapes])
 

@@ -28,7 +28,7 @@ class Positions(NamedTuple):
         return values
 
 
-class Grid(NamedTuple):
+class KnotGrid(NamedTuple):
     """The knots of a nominal attribute are its codes."""
 
     knots: np.ndarray

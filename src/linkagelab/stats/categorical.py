@@ -11,7 +11,7 @@ import pandas as pd
 from linkagelab.stats.glm import RIDGE, Fit, information, least_squares, maximise
 from linkagelab.stats.links import IDENTITY, LOGIT, PROBIT, Link, Multinomial
 from linkagelab.stats.responses import Solver
-from linkagelab.stats.scores import Score
+from linkagelab.stats.scores import EfficientScore
 
 MAX_COUPLED = 4  # classes that are fitted jointly
 LOGIT_PER_PROBIT = 1.75
@@ -89,12 +89,12 @@ class Categorical:
         variances = contrasts**2 @ shares - (contrasts @ shares) ** 2
         return self.weights * (contrasts @ errors), self.weights * variances.clip(1e-9)
 
-    def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> Score:
+    def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> EfficientScore:
         design = np.concatenate([nuisance, terms])
         _, slopes, curvature = self.link.likelihood(self.values, self.weights, linear)
         if len(linear) > MAX_COUPLED:  # Pearson's form, which is conservative
             curvature = self.weights * self.mean(linear)
-        score = Score.of(slopes @ design.T, information(design, curvature))
+        score = EfficientScore.of(slopes @ design.T, information(design, curvature))
         return score.given(np.arange(len(nuisance))).only(np.arange(len(nuisance), len(design)))
 
     def compare(self, null: np.ndarray, terms: np.ndarray) -> "ClassComparison":

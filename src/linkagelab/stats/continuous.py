@@ -11,7 +11,7 @@ from linkagelab.stats.censoring import censored_sides, tobit
 from linkagelab.stats.glm import RIDGE, Fit, gram, least_squares, maximise, with_ridge
 from linkagelab.stats.links import Likelihood
 from linkagelab.stats.responses import Solver
-from linkagelab.stats.scores import Score
+from linkagelab.stats.scores import EfficientScore
 from linkagelab.stats.transformation import Transformations, Transformed
 
 LEVELS = 16
@@ -95,7 +95,7 @@ class Continuous:
         errors = self.working - linear
         return self.weights * errors, self.weights * (errors**2 + LEAST_VARIANCE)
 
-    def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> Score:
+    def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> EfficientScore:
         adjusted = self.adjusted(np.concatenate([self.working - linear, terms]), nuisance)
         return _robust_score(adjusted[0], self.weights, adjusted[1:], terms, len(nuisance))
 
@@ -160,7 +160,7 @@ class NumberComparison:
         """Bartlett's factor."""
         return max(1 - (len(self.null) + len(terms) / 2 + 1) / self.response.effective_rows, 0)
 
-    def _score(self, errors: np.ndarray) -> Score:
+    def _score(self, errors: np.ndarray) -> EfficientScore:
         weights = self.response.weights
         return _robust_score(errors, weights, self._adjusted, self.terms, len(self.null))
 
@@ -177,7 +177,7 @@ class NumberComparison:
         return self.response.adjusted(self.response.transformations.basis, self.null)
 
     @cached_property
-    def _multiplicative(self) -> Score:
+    def _multiplicative(self) -> EfficientScore:
         """By quasi-likelihood, with a log link and variances that grow as the means do."""
         weights = self.response.weights
         values = self.response.values / np.average(self.response.values, weights=weights)
@@ -199,12 +199,12 @@ def moments(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
 
 def _robust_score(
     errors: np.ndarray, weights: np.ndarray, adjusted: np.ndarray, terms: np.ndarray, fitted: int
-) -> Score:
+) -> EfficientScore:
     """With the sandwich variance of White (1980), after so many terms were fitted."""
     rows = weights.sum()
     variances = weights * (errors**2 + LEAST_VARIANCE) * rows / max(rows - fitted, 1e-3)
     sums = adjusted @ (weights * errors)
-    return Score(sums[None], gram(adjusted, variances)[None], terms**2 @ variances)
+    return EfficientScore(sums[None], gram(adjusted, variances)[None], terms**2 @ variances)
 
 
 def _poisson(values: np.ndarray, weights: np.ndarray, linear: np.ndarray) -> Likelihood:

@@ -10,7 +10,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from linkagelab.stats.glm import RIDGE, Fit
-from linkagelab.stats.scores import Score
+from linkagelab.stats.scores import EfficientScore
 
 Solver = Callable[[np.ndarray, Fit | None], Fit]  # from each term's precision and the last fit
 
@@ -18,7 +18,7 @@ Solver = Callable[[np.ndarray, Fit | None], Fit]  # from each term's precision a
 class Comparison(Protocol):
     """A fitted null model, and terms that might be added to it. Methods take their indices."""
 
-    score: Score
+    score: EfficientScore
 
     def likelihood_ratio(self, terms: np.ndarray, bound: float) -> float:
         """The statistic on the working scale, or the bound if that is less."""
@@ -71,7 +71,7 @@ class Response(Protocol):
     def residuals(self, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Weighted residuals in a few rows, and each one's variances under the model."""
 
-    def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> Score:
+    def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> EfficientScore:
         """Of the terms, at these predictors and given the nuisance terms (Neyman's C(alpha))."""
 
     def compare(self, null: np.ndarray, terms: np.ndarray) -> Comparison: ...

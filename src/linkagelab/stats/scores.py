@@ -16,7 +16,7 @@ class Statistic(NamedTuple):
     freedom: float
 
 
-class Score(NamedTuple):
+class EfficientScore(NamedTuple):
     """Sums of terms against residuals, and their covariance, laid out as `glm.information`."""
 
     sums: np.ndarray
