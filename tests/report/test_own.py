@@ -191,9 +191,10 @@ def test_an_ablation_names_the_one_ingredient_that_differs(default_config, made_
 @pytest.mark.parametrize(
     ("ecga", "boa", "conclusion"),
     [
-        (100_000, 200_000, ": supported here.* better in 2 and worse in 0"),
-        (100_000, 900_000, ": partly supported here.* better in 1 and worse in 1"),
-        (400_000, 400_000, ": not supported here.* better in 0 and worse in 0"),
+        (100_000, 200_000, ": supported by.* better in 2 and worse in 0"),
+        (100_000, 900_000, ": partly supported by.* better in 1 and worse in 1"),
+        (400_000, 900_000, ": not supported by.* better in 0 and worse in 1"),
+        (400_000, 400_000, ": undecided by.* better in 0 and worse in 0"),
     ],
 )
 def test_a_conjecture_can_fail(default_config, made_up, ecga, boa, conclusion):
@@ -220,5 +221,5 @@ def test_a_conjecture_that_nothing_solves_is_judged_by_the_area(
         "episodes": 3000,
     }
     folder = write_report(made_up(["conjecture-maze"], {"ecga-10": [4000], "uniform": [9000]}))
-    assert "structure is shared: supported here" in page(folder)
+    assert "structure is shared: supported by" in page(folder)
     assert "of the area under the curve" in (folder / "extensions.md").read_text("utf-8")

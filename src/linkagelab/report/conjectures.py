@@ -53,11 +53,12 @@ def assess(results: NamedResults) -> list[str]:
     trials = [trial._replace(p_value=p) for trial, p in zip(trials, adjusted, strict=True)]
     clear = [trial.ahead for trial in trials if trial.p_value < SIGNIFICANCE]
     wins, losses = sum(clear), clear.count(False)
-    verdict = (
-        "supported" if wins == len(trials) else "partly supported" if wins else "not supported"
-    )
+    verdict = "not supported" if losses else "undecided"
+    if wins:
+        verdict = "supported" if wins == len(trials) else "partly supported"
     conclusion = (
-        f"The conjecture that {CONJECTURES[results.name]}: {verdict} here. Of "
+        f"The conjecture that {CONJECTURES[results.name]}: {verdict} by "
+        f"{counted(course.runs, 'run')} of {notation.steps(course.budget)} {course.unit}. Of "
         f"{counted(len(trials), 'comparison')} with uniform crossover, they are significantly "
         f"better in {wins} and worse in {losses}."
     )
@@ -84,7 +85,7 @@ def _account(trial: _Trial, course: Course) -> str:
     else:
         first, second = (f"{aggregate.mean(course.areas(s)):.1%}" for s in (ours, theirs))
         numbers = (
-            f"does not solve it, and has {first} of the area under the curve, against {second}"
+            f"has an unsolved median run, and {first} of the area under the curve, against {second}"
         )
     return (
         f"{ours.problem}: {ours.learner} {numbers} for {theirs.learner} "

@@ -94,7 +94,7 @@ TOPICS = (
         "pay where rewards differ between regions of a problem that share one structure. The first "
         "is tried on parity-multiplexers of real numbers, and the second on a maze whose senses "
         "are hidden behind parity blocks. Each counts as supported where both do significantly "
-        "better than uniform crossover.",
+        "better than uniform crossover, and as undecided where no difference is significant.",
         ("conjecture-real", "conjecture-maze"),
     ),
 )

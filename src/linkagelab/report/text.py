@@ -11,7 +11,9 @@ from typing import Any
 import pandas as pd
 
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|#&~$@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|^[-+=]")
-_NUMBERS = re.compile(r"(?!.*\d \d)(?:[-+/\d,.%±<>≤≥∞ ()\[\]]|(?<=\d)(?:[ekM]| of | to )|unsolved)*")
+_NUMBERS = re.compile(
+    r"(?!.*\d \d)(?:[-+/\d,.%±<>≤≥∞ ()\[\]]|(?<=\d)(?:[ekM]| of | to )|unsolved)*"
+)
 _FORMULA = re.compile(r"\s*[=@]|\s*[+-](?!((\d+\.?\d*|\.\d+)([eE][+-]?\d+)?)?\Z)|[\t\r]")
 
 
