@@ -85,7 +85,7 @@ def test_no_two_classes_share_a_name():
 
 def test_every_library_that_can_change_a_result_enters_the_keys():
     plumbing = {"annotated_types", "filelock", "joblib", "markupsafe", "platformdirs", "pydantic"}
-    plumbing |= {"llvmlite", "threadpoolctl", "tqdm", "yaml"}  # Numba pins llvmlite
+    plumbing |= {"llvmlite", "pydantic_core", "threadpoolctl", "tqdm", "yaml"}
     imported = {n.partition(".")[0] for path in PACKAGE.rglob("*.py") for n in imports_of(path)}
     others = imported - sys.stdlib_module_names - plumbing - {"linkagelab"}
     assert not others - LIBRARIES.keys()
