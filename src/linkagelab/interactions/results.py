@@ -107,7 +107,9 @@ def _candidates(linkage: Linkage, scope: Scope) -> list[Candidate]:
     tried = {
         hit.group: hit.evidence + scope.correction(len(hit.group)) for hit in selected.screened
     }
-    tried |= {group: trial.evidence for group, trial in selected.trials.items()}
+    for group, trial in selected.trials.items():  # extending a fitted term can show more
+        rough = min(tried.get(group, 0.0), scope.correction(len(group)) + scope.threshold)
+        tried[group] = max(trial.evidence, rough * (len(group) > 2))
     for group in dict.fromkeys([*tried, *refused, *unscaled]):
         if any(set(group).issubset(found) for found in linkage.groups):
             continue

@@ -117,13 +117,14 @@ def _on_best_scale(sample: Sample, scope: Scope) -> Selected:
     plain = with_products(Selected(_additive(sample, scope), {}), scope)
     if (rescaled := on_its_scale(plain.model)) is plain.model:
         return plain
-    other = with_products(Selected(_additive(rescaled.evaluator.sample, scope), {}), scope)
+    other = with_products(
+        Selected(_additive(rescaled.evaluator.sample, scope), {}), scope, rounds=1
+    )
     model = on_its_scale(other.model)
     if _penalised(model) < _penalised(plain.model):
         return plain
-    return other._replace(
-        model=model, unscaled={g: t for g, t in plain.trials.items() if len(g) == 2}
-    )
+    unscaled = {group: trial for group, trial in plain.trials.items() if len(group) == 2}
+    return with_products(other._replace(model=model, unscaled=unscaled), scope)
 
 
 def _penalised(model: WorkingModel) -> float:
