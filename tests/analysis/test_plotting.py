@@ -62,6 +62,13 @@ def test_a_main_effect_on_a_continuous_target():
     assert [tick.get_text() for tick in axes.get_xticklabels()] == LEVELS
 
 
+def test_one_vast_interval_does_not_flatten_the_rest():
+    points = profile(LEVELS, outcomes=[""])
+    points.loc[0, ["low", "high"]] = -1e7, 1e7
+    low, high = drawn(points)[0].axes[0].get_ylim()
+    assert -1 < low < points["additive"].min() < points["high"][1:].max() < high < 2
+
+
 def test_of_many_classes_those_that_interact_most_are_shown():
     figure, caption = drawn(profile(NUMBERS, outcomes="abcde"))
     assert [axes.get_ylabel()[-1] for axes in figure.axes[::2]] == list("bcde")

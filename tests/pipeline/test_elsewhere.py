@@ -204,7 +204,7 @@ def test_the_tutorial_finds_what_it_promises(fresh):
     fresh.run(cores=8)
     tables = fresh.folder / fresh.config["reports_dir"] / "tables"
     scores = pd.read_csv(tables / "clinic.csv", index_col="learner")
-    assert scores["log_loss_mean"].idxmin() == "linkage"
+    assert scores["log_loss"].idxmin() == "linkage"
     assert "[treatment, marker]" in (tables / "clinic--groups.csv").read_text()
 
 

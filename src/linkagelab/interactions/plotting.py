@@ -42,6 +42,9 @@ def draw_group(figure: Figure, profile: pd.DataFrame, table: pd.DataFrame, targe
             draw, most = _small_curves if continuous else _forest, 1
         outcomes = _varying_outcomes(profile, most)
         draw(figure, profile[profile["outcome"].isin(outcomes)], target)
+        if not outcomes[0]:
+            for axes in figure.axes:
+                (axes.set_xlim if draw is _forest else axes.set_ylim)(_view(profile))
     quantity = "probabilities" if outcomes[0] else "means"
     caption = f"Fitted {quantity} with 95% {'bands' if continuous else 'intervals'}"
     caption += ", adjusted for the other effects."
@@ -51,6 +54,16 @@ def draw_group(figure: Figure, profile: pd.DataFrame, table: pd.DataFrame, targe
     if len(outcomes) < (classes := profile["outcome"].nunique()):
         caption += f" The picture shows {len(outcomes)} of {classes} classes, by largest effect."
     return caption
+
+
+def _view(profile: pd.DataFrame) -> tuple[float, float] | None:
+    """The range of means to show. A rare level's vast interval runs off it, and hides nothing."""
+    means = profile[["estimate", "additive"]].to_numpy(float)
+    least, most = np.nanmin(means), np.nanmax(means)
+    room = max(most - least, 2 * (profile["high"] - profile["low"]).median())
+    low = max(min(profile["low"].min(), least), least - room)
+    high = min(max(profile["high"].max(), most), most + room)
+    return (low - (high - low) / 20, high + (high - low) / 20) if low < high else None
 
 
 def _varying_outcomes(profile: pd.DataFrame, most: int) -> list[str]:

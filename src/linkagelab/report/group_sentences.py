@@ -54,11 +54,15 @@ def size(group: FoundGroup, findings: Findings) -> str:
 
 def share(group: FoundGroup) -> str:
     if group.interaction_effect is None:
-        return f"explains {group.effect:.1%} of the variance"
+        return f"explains {percent(group.effect)} of the variance"
     return (
-        f"explains {group.interaction_effect:.1%} of the variance, or {group.effect:.1%} with its "
-        "members' own effects"
+        f"explains {percent(group.interaction_effect)} of the variance, or "
+        f"{percent(group.effect)} with its members' own effects"
     )
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else "< 0.1%" if share < 0.001 else f"{share:.1%}"
 
 
 def limits(low: float, high: float) -> str:

@@ -145,9 +145,9 @@ def _add_overview(
     columns = {
         "No.": [str(number) for number in range(1, len(groups) + 1)],
         "Attributes": [words.title(group.attributes) for group in groups],
-        "Interaction's share": [_percent(group.interaction_effect) for group in groups],
+        "Interaction's share": [words.percent(group.interaction_effect) for group in groups],
         "Interaction p": [_p_value(group.interaction_p) for group in groups],
-        "Whole share": [_percent(group.effect) for group in groups],
+        "Whole share": [words.percent(group.effect) for group in groups],
         "p": [_p_value(group.p_value) for group in groups],
         "Folds": [_found_again(group) for group in groups if findings.folds > 1],
     }
@@ -169,10 +169,6 @@ def _add_overview(
             group_figures.graph(drawn[: len(findings.interactions)]),
             "The graph of interactions. Each numbered disc is one, joined to its attributes.",
         )
-
-
-def _percent(share: float | None) -> str:
-    return "" if share is None else f"{share:.1%}"
 
 
 def _p_value(p: float | None) -> str:
