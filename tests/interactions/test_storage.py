@@ -61,6 +61,8 @@ def test_version_1_still_opens():
         ({"weights": [[0.0]]}, "damaged"),
         ({"columns": []}, "damaged"),
         ({"search": None}, "damaged"),
+        ({"weights": [[None, 0.0]]}, "damaged"),
+        ({"classes": [None, "well"]}, "damaged"),
     ],
 )
 def test_other_files_get_a_clear_error(change, message):

@@ -50,7 +50,7 @@ def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Confirmation:
         refused[term.group] = verdict
         if verdict.on_working_scale - correction <= scope.threshold:
             model = model.without([term])
-    dissected = confirm_rules(model, scope, rules)
+    dissected = confirm_rules(model, scope, rules, selected.rules)
     confirmed += dissected.confirmed
     confirmed += list(_main_effects(model, scope, rules, dissected.loose, confirmed))
     return Confirmation(confirmed, refused, model)

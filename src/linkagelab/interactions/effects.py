@@ -97,8 +97,8 @@ def estimate_effects(
         fitted = OutcomeModel(
             response.subset(rows).weighted(weights), model, rows, design, len(rest), additive
         )
-        effects += _effects(fitted, outcome, members, varied, len(rows), sample.weights[rows])
-        profile += _profile(fitted, outcome, members, along, len(rows))
+        effects += _effects(fitted, outcome, members, varied, sample.weights[rows])
+        profile += _profile(fitted, outcome, members, along, sample.weights[rows])
         sums += fitted.gained, fitted.unexplained, fitted.total
     gained, unexplained, total = sums
     separated = unexplained <= 1e-3 * total  # as by `a and b`, which infinite log-odds add up to
@@ -111,7 +111,6 @@ def _effects(
     outcome: int,
     members: list[Member],
     varied: int,
-    n_rows: int,
     weights: np.ndarray,
 ) -> Iterator[Effect]:
     member = members[varied]
@@ -124,7 +123,9 @@ def _effects(
         if not cells:
             continue
         ends = [
-            design_at(members, n_rows + np.transpose([with_level(c, varied, k) for c in cells]))
+            design_at(
+                members, len(weights) + np.transpose([with_level(c, varied, k) for c in cells])
+            )
             for k in (0, level)
         ]
         steps = ends[1] - ends[0]
@@ -148,19 +149,20 @@ def _effects(
 
 
 def _profile(
-    fitted: OutcomeModel, outcome: int, members: list[Member], along: int, n_rows: int
+    fitted: OutcomeModel, outcome: int, members: list[Member], along: int, weights: np.ndarray
 ) -> Iterator[Point]:
     member = members[along]
     places: dict[int, Any] = dict(
         enumerate(member.curve, len(member.labels)) if member.curve else enumerate(member.labels)
     )
-    ones = np.ones(n_rows)
     cells = [
         cell
         for cell in cells_along(members, along, list(places))
-        if rows_in(members, cell, ones) != 0
+        if rows_in(members, cell, weights) != 0
     ]
-    means = fitted.means(design_at(members, n_rows + np.transpose(cells))).T.tolist()
+    if not cells:
+        return
+    means = fitted.means(design_at(members, len(weights) + np.transpose(cells))).T.tolist()
     for cell, (estimate, low, high, additive) in zip(cells, means, strict=True):
         yield Point(
             outcome,

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from linkagelab.interactions.groups import Linkage
 from linkagelab.interactions.predictor import Basis, Predictor, Surface, draws_of
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.terms import attributes_of, rule_term
+from linkagelab.stats.censoring import censored_sides
 from linkagelab.stats.continuous import Continuous, moments
 from linkagelab.stats.responses import Response
 from linkagelab.stats.shrinkage import Prior, shrunk_fit
@@ -21,10 +22,11 @@ from linkagelab.stats.shrinkage import Prior, shrunk_fit
 MAX_WIDTH, LEAST_WIDTH = 900, 100
 MAX_VALUES = 6e7  # rows times functions
 WORK = 4e9  # rows times squared functions, for each class; least squares affords five times more
-MAX_CURVES = 48
-DECAY, SURFACE_DECAY = 2.5, 1.25  # a function's prior variance falls with this power of its rank
+MAX_CURVES, MAX_SURFACE = 48, 600
+DECAY, SURFACE_DECAY = 2.25, 1.25  # a function's prior variance falls with this power of its rank
 DETAIL = 3.0  # a surface's functions for each nat of evidence, roughly
 MAX_CELLS = 36
+LEAST_DIFFUSE, MOST_DIFFUSE = 5, 30  # functions of a group without evidence
 LEARNED_GAPS = 10  # rows
 LOOSE = 0.3  # pooling of the interactions' variances, which differ more than the main effects'
 RULE_VARIANCE, EXACT_VARIANCE = 4.0, 100.0
@@ -51,7 +53,10 @@ def fit_predictor(linkage: Linkage, scope: Scope, tables: list[list[list[Factor]
     @cache
     def basis(j: int) -> Basis:
         grid = evaluator.attribute(j).grid
-        return Basis(grid.knots, grid.curves(count, straight=not response.discrete).round(6))
+        return Basis(
+            grid.knots,
+            grid.curves(count, straight=not (response.discrete or grid.has_outliers)).round(6),
+        )
 
     blocks = _affordable(linkage, scope, lambda j: len(basis(j).table))
     blocks += [] if linkage.rules.exact else _cells(linkage, tables)
@@ -89,8 +94,15 @@ def fit_predictor(linkage: Linkage, scope: Scope, tables: list[list[list[Factor]
         {j: Basis(basis(j).knots, basis(j).table[:size]) for j, size in sorted(used.items())},
         {j: draws_of(read[j].grid.knots, read[j].grid.shares) for j in sorted(read)},
         frozenset(j for j, a in read.items() if weights[~a.known].sum() >= LEARNED_GAPS),
-        response.discrete,
+        None if response.discrete else _limits(response.values, weights),
     )
+
+
+def _limits(values: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """No prediction passes a floor or ceiling at which targets pile up, nor zero if none does."""
+    sides, largest = censored_sides(values, weights), np.finfo(float).max
+    low = values.min() if sides.min() < 0 else 0.0 if values.min() >= 0 else -largest
+    return float(low), float(values.max() if sides.max() > 0 else largest)
 
 
 def _affordable(linkage: Linkage, scope: Scope, size_of: Callable[[int], int]) -> list[Block]:
@@ -111,7 +123,7 @@ def _affordable(linkage: Linkage, scope: Scope, size_of: Callable[[int], int]) -
         if len(block.prior.shape) <= room or block.group in linkage.groups:
             blocks.append(block)
             room -= len(block.prior.shape)
-    return blocks
+    return [*blocks, *_diffuse(linkage, scope, size_of, {block.group for block in blocks}, room)]
 
 
 def _rules(linkage: Linkage, scope: Scope) -> Iterator[Block]:
@@ -186,20 +198,51 @@ def _surfaces(
         if trial.evidence > scope.correction(len(group)):
             groups.append(group)
             evidence[group] = max(trial.evidence, evidence.get(group, 0))
-    wanted = {g: np.clip(max(evidence.get(g, 0), 0) ** 0.9 * DETAIL, 12, 400) for g in groups}
+    wanted = {
+        g: np.clip(max(evidence.get(g, 0), 0) ** 0.9 * DETAIL, 12, MAX_SURFACE) for g in groups
+    }
     scale = min(1, room / max(sum(wanted.values()), 1))
     for group in sorted(wanted, key=lambda group: -evidence.get(group, 0)):
         count = max(int(scale * wanted[group]), 4)
-        functions, shape = np.zeros((1, 0), int), np.ones(1)
-        for j in group:
-            ranks = np.arange(1, size_of(j) + 1)
-            decay = SURFACE_DECAY if model.evaluator.attribute(j).grid.numeric else 0.01
-            shapes = np.outer(shape, ranks**-decay).ravel()
-            best = np.argsort(-shapes.round(12), kind="stable")
-            best = best[shapes[best] >= shapes[best[:count]].min(initial=1) * (1 - 1e-9)]
-            functions, shape = (
-                np.column_stack([functions[best // len(ranks)], best % len(ranks)]),
-                shapes[best],
+        yield from _surface(
+            linkage, group, size_of, count, Prior(np.ones(0), 0.03, "surfaces", LOOSE)
+        )
+
+
+def _diffuse(
+    linkage: Linkage, scope: Scope, size_of: Callable[[int], int], taken: set[Group], room: float
+) -> Iterator[Block]:
+    """In a narrow table, all other pairs, and triples too: no choice biases their one variance."""
+    model = linkage.selected.model
+    curved = [j for j in sorted(model.active) if not model.evaluator.attribute(j).few_values]
+    room = min(room, model.response.effective_rows / 4)
+    for order in (2, 3):
+        if (
+            not scope.searches((-1,) * order)
+            or LEAST_DIFFUSE * math.comb(len(curved), order) > room
+        ):
+            return
+        groups = [g for g in combinations(curved, order) if g not in taken and scope.searches(g)]
+        count = int(min(room / max(len(groups), 1), MOST_DIFFUSE))
+        for group in groups:
+            yield from _surface(
+                linkage, group, size_of, count, Prior(np.ones(0), 0.003, f"order {order}", 1e3)
             )
-        if len(shape):
-            yield Block(Prior(shape, 0.03, "surfaces", LOOSE), (), group, functions)
+        room -= count * len(groups)
+
+
+def _surface(
+    linkage: Linkage, group: Group, size_of: Callable[[int], int], count: int, prior: Prior
+) -> Iterator[Block]:
+    """About so many of the smoothest products. Equally smooth ones stay or go together."""
+    functions, shape = np.zeros((1, 0), int), np.ones(1)
+    for j in group:
+        ranks = np.arange(1, size_of(j) + 1)
+        numeric = linkage.selected.model.evaluator.attribute(j).grid.numeric
+        shapes = np.outer(shape, ranks ** -(SURFACE_DECAY if numeric else 0.01)).ravel()
+        best = np.argsort(-shapes.round(12), kind="stable")
+        best = best[shapes[best] > shapes[best[count:]].max(initial=0) * (1 + 1e-9)]
+        functions = np.column_stack([functions[best // len(ranks)], best % len(ranks)])
+        shape = shapes[best]
+    if len(shape):
+        yield Block(prior._replace(shape=shape), (), group, functions)

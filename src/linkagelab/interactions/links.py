@@ -4,7 +4,7 @@ Two factors are linked if they interact on the rows where the rule's other facto
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -41,10 +41,12 @@ class Dissected(NamedTuple):
     loose: list[Term]  # parts of rules that act on one attribute
 
 
-def confirm_rules(model: WorkingModel, scope: Scope, rules: RuleSet) -> Dissected:
+def confirm_rules(
+    model: WorkingModel, scope: Scope, rules: RuleSet, terms: Iterable[Term]
+) -> Dissected:
     """A rule whose parts merely add up is judged as those."""
     judge, result = _Judge(model, scope, rules), Dissected([], [])
-    pending = list(rules.strengths)
+    pending = [term.rule for term in terms]
     for rule in pending:
         term = rule_term(rule)
         if len(term.group) == 1:

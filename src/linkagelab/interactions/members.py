@@ -14,7 +14,7 @@ from linkagelab.interactions.terms import Term, row_products
 from linkagelab.stats.bases import locate
 
 SHOWN_LEVELS = 5  # a number with more values is drawn as a curve
-CURVE_POINTS = 25
+CURVE_POINTS, CURVE_ROWS = 25, 10
 QUARTILES, AROUND_MEDIAN = (0.25, 0.5, 0.75), (0.5, 0.05, 0.25, 0.75, 0.95)
 
 
@@ -41,12 +41,14 @@ def with_level(cell: tuple[int, ...], i: int, place: int) -> tuple[int, ...]:
 
 
 def rows_in(members: list[Member], cell: tuple[int, ...], weights: np.ndarray) -> float | None:
-    """The rows in a cell; None if it has some, but a member is a point on a curve."""
+    """The rows in a cell; None if a member is a point on a curve, and there are enough for one."""
     inside = np.ones(len(weights), bool)
     for member, level in zip(members, cell, strict=True):
         inside &= True if member.of_row is None else member.of_row == level
     count = float(weights @ inside)
-    return None if count and any(member.curve for member in members) else count
+    if not any(member.curve for member in members):
+        return count
+    return None if count >= CURVE_ROWS else 0.0
 
 
 def given_text(members: list[Member], cell: tuple[int, ...], omitted: int) -> str:

@@ -23,6 +23,7 @@ def from_version_1(data: dict[str, Any], columns: tuple[Column, ...]) -> dict[st
             [j, values.clip(-1e300, 1e300).tolist()] for j, values in zip(read, draws, strict=True)
         ],
         "gaps": [j for j in read if columns[j].has_missing],
+        "limits": None,
         "candidates": [],
         "notes": [],
     }

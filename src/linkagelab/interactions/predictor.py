@@ -43,7 +43,11 @@ class Predictor:
     bases: Mapping[int, Basis]
     draws: Mapping[int, np.ndarray]  # for each attribute that is read
     gaps: frozenset[int]  # attributes whose being missing was learned from
-    classifies: bool
+    limits: tuple[float, float] | None  # of a predicted number
+
+    @property
+    def classifies(self) -> bool:
+        return self.limits is None
 
     @cached_property
     def attributes(self) -> list[int]:
@@ -95,7 +99,7 @@ class Predictor:
         add_over_rows(spelled_bits(self.rules, codes, self.attributes), self.weights, linear)
         for surface in self.surfaces:
             linear += self.surface_values(surface, by_attribute).T
-        return softmax(linear, axis=1) if self.classifies else linear
+        return softmax(linear, axis=1) if self.limits is None else linear.clip(*self.limits)
 
     @cached_property
     def hypercube(self) -> np.ndarray:

@@ -33,7 +33,7 @@ def rediscounted(scope: Scope, rules: RuleSet, selected: Selected) -> Selected:
     model = selected.model
     if model.evaluator.sample.clusters.sizes.max() <= 1 or rules.exact:
         return selected
-    others = [term for term in map(rule_term, rules.strengths) if len(term.group) > SMALL_GROUP]
+    others = [term for term in selected.rules if len(term.group) > SMALL_GROUP]
     chosen = sum(scope.correction(len(term.group)) for term in model.terms if len(term.sizes) > 1)
     chosen += sum(rules.cost(term.rule) for term in [*model.terms, *others] if term.rule)
     sample = weighed(model.extended(others), 2 * chosen)
@@ -95,7 +95,7 @@ def propose_terms(
     else:
         selected = Selected(empty_model(Evaluator(sample), scope, known, only=rules.exact), {})
     if rules.exact:
-        return rules, selected
+        return rules, selected._replace(rules=terms)
     report("smooth terms")
     model = with_main_effects(selected.model, scope)
     model = model.extended(useful_rules(model, rules, [t for t in terms if len(t.group) == 1]))

@@ -2,11 +2,11 @@
 
 import math
 from decimal import Decimal
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import AllowInfNan, BaseModel, NonNegativeInt, ValidationError
+from pydantic import BaseModel, FiniteFloat, NonNegativeInt, ValidationError
 
 from linkagelab.data.columns import Column
 from linkagelab.data.encoding import Encoder
@@ -30,7 +30,7 @@ _SETTINGS = {
     "max_order",
 }
 _Index = NonNegativeInt
-_Numbers = list[Annotated[float, AllowInfNan(False)]]
+_Numbers = list[FiniteFloat]
 
 # Values that JSON lacks are saved as {type: text}.
 _PARSERS: dict[str, Any] = {
@@ -66,6 +66,7 @@ class _Stored(BaseModel):
     bases: list[tuple[_Index, _Numbers, list[_Numbers]]]
     draws: list[tuple[_Index, _Numbers]]
     gaps: list[_Index]
+    limits: tuple[FiniteFloat, FiniteFloat] | None
     search: Reach
     candidates: list[Candidate]
     notes: list[str]
@@ -95,6 +96,7 @@ def dump(saved: Saved) -> dict[str, Any]:
             "bases": [(j, *basis) for j, basis in predictor.bases.items()],
             "draws": list(predictor.draws.items()),
             "gaps": sorted(predictor.gaps),
+            "limits": predictor.limits,
             "search": model.reach._asdict(),
             "candidates": [candidate._asdict() for candidate in model.candidates],
             "notes": model.notes,
@@ -143,8 +145,9 @@ def _load(data: dict[str, Any]) -> Saved:
         {j: Basis(np.array(knots), np.array(table)) for j, knots, table in stored.bases},
         {j: np.array(values) for j, values in stored.draws},
         frozenset(stored.gaps),
-        classes is not None,
+        stored.limits,
     )
+    _require(predictor.classifies == (classes is not None), "its limits do not suit its target")
     model = Learned(
         stored.groups, stored.blocks, predictor, stored.search, stored.candidates, stored.notes
     )

@@ -58,6 +58,10 @@ class KnotGrid(NamedTuple):
     def quantiles(self, shares: np.ndarray) -> np.ndarray:
         return self.knots[np.searchsorted(self.shares.cumsum()[:-1], shares)]
 
+    @property
+    def has_outliers(self) -> bool:
+        return not np.allclose(self._fenced(), self._standardised(self.knots), atol=1)
+
     def scores(self, count: int) -> np.ndarray:
         """For products: orthonormal polynomials of a number, whose outliers are pulled in."""
         if not self.numeric:

@@ -55,6 +55,7 @@ class Cumulative(NamedTuple):
             return Likelihood(weights @ np.log(own), scaled * (labels - above), scaled * slopes)
         # Where predictors cross, a class gets no probability and the others are renormalised.
         shares = _between(above)
+        own = np.maximum(shares[labels, np.arange(len(labels))], 1e-300)  # no step may cross there
         possible = shares > LEAST_PROBABILITY
         shares = np.maximum(shares, LEAST_PROBABILITY)
         total, observed = shares.sum(0), labels == np.arange(len(shares))[:, None]
@@ -64,7 +65,7 @@ class Cumulative(NamedTuple):
         curvature, k = np.zeros((len(linear), *linear.shape)), np.arange(len(linear))
         curvature[k, k] = slopes**2 * (precision[1:] + precision[:-1])
         curvature[k[1:], k[:-1]] = -slopes[1:] * slopes[:-1] * precision[1:-1]
-        value = weights @ np.log((shares * observed).sum(0) / total)
+        value = weights @ np.log(own / total)
         return Likelihood(value, weights * slopes * np.diff(by_class, axis=0), curvature)
 
 
