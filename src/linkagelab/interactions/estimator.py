@@ -188,9 +188,13 @@ class LinkageEstimator(TableEstimator):
         """Each non-empty cell of one of `groups_`: its rows of each class, or rows and mean."""
         reported = self._reported(group)
         index = pd.MultiIndex.from_tuples(map(tuple, reported.cells), names=reported.axes)
-        table = pd.DataFrame(reported.counts, index, getattr(self, "classes_", ["rows", "mean"]))
-        rows = table.columns if self._classes else ["rows"]
-        return table if (table[rows] % 1).any(axis=None) else table.astype(dict.fromkeys(rows, int))
+        counts = np.array(reported.counts)
+        if self._classes is None:
+            rows = counts[:, 0] if (counts[:, 0] % 1).any() else counts[:, 0].astype(int)
+            return pd.DataFrame({"rows": rows, "mean": counts[:, 1]}, index)
+        return pd.DataFrame(
+            counts if (counts % 1).any() else counts.astype(int), index, self.classes_
+        )
 
     def search_statement(self) -> str:
         """Which orders were searched exhaustively, and which were not."""

@@ -19,9 +19,10 @@ from linkagelab.stats.continuous import Continuous, moments
 from linkagelab.stats.responses import Response
 from linkagelab.stats.shrinkage import Prior, shrunk_fit
 
-MAX_WIDTH, LEAST_WIDTH = 900, 100
+LEAST_WIDTH, USUAL_WIDTH = 100, 800  # functions; long tables get one for every ten rows
+MAX_LEVELS = 250
 MAX_VALUES = 6e7  # rows times functions
-WORK = 4e9  # rows times squared functions, for each class; least squares affords five times more
+WORK = 4e9  # rows times squared functions, for each class; least squares affords 15 times that
 MAX_CURVES, MAX_SURFACE = 48, 600
 DECAY, SURFACE_DECAY = 2.25, 1.25  # a function's prior variance falls with this power of its rank
 DETAIL = 3.0  # a surface's functions for each nat of evidence, roughly
@@ -109,8 +110,9 @@ def _affordable(linkage: Linkage, scope: Scope, size_of: Callable[[int], int]) -
     """The blocks, the most important first, for as long as time and memory allow."""
     model = linkage.selected.model
     rows, outputs = model.linear.shape[1], len(model.linear)
-    work = scope.effort * WORK * (1 if model.response.discrete else 5) / outputs
-    room = np.clip(min(math.sqrt(work / rows), MAX_VALUES / rows), LEAST_WIDTH, MAX_WIDTH)
+    work = scope.effort * WORK * (1 if model.response.discrete else 15) / outputs
+    room = min(math.sqrt(work / rows), MAX_VALUES / rows, max(rows / 10, USUAL_WIDTH))
+    room = max(room, LEAST_WIDTH)
     blocks = [Block(Prior(np.ones(1), 1e4), ((),)), *_rules(linkage, scope)]
     if linkage.rules.exact:
         return blocks
@@ -173,7 +175,7 @@ def _main_effect(linkage: Linkage, j: int, size: int) -> Iterator[Block]:
     evaluator = linkage.selected.model.evaluator
     attribute, missing = evaluator.attribute(j), evaluator.sample.columns[j].size
     if not attribute.grid.numeric and size > 1:
-        commonest = np.argsort(-attribute.grid.shares, kind="stable")[: MAX_WIDTH // 4]
+        commonest = np.argsort(-attribute.grid.shares, kind="stable")[:MAX_LEVELS]
         codes = sorted(attribute.grid.knots[commonest].astype(int).tolist())
         yield Block(
             Prior(np.ones(len(codes)), 0.3, "levels"),

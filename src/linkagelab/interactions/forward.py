@@ -10,7 +10,7 @@ import numpy as np
 from linkagelab.data.table import Group
 from linkagelab.interactions.additive import room_left, with_main_effects
 from linkagelab.interactions.association import RELATED
-from linkagelab.interactions.model import WorkingModel
+from linkagelab.interactions.model import WorkingModel, as_functions
 from linkagelab.interactions.rule_sets import RuleSet
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.screen import MAX_PRODUCT_ORDER, Hit, screen
@@ -126,8 +126,16 @@ def _evidence(
     bounds = shape_evidence(score, shapes)[1]
     if bounds.max() <= needed or not response.discrete:
         return Verdict(float(bounds.max()), float(bounds.max()), int(bounds.argmax()))
-    null = model.null(group, required, rows, admits=lambda _: True)
-    return compare_terms(response.take(rows), null, values, shapes, any_scale=False)
+    null, best = (
+        np.concatenate([nuisance, as_functions(model.linear[:, rows])]),
+        int(bounds.argmax()),
+    )
+    places, share = shapes[best]
+    alone = [(np.arange(len(places)), share)]
+    verdict = compare_terms(
+        response.take(rows), null, values[places], alone, needed, any_scale=False
+    )
+    return verdict._replace(shape=best)
 
 
 def _strong_pairs(model: WorkingModel, scope: Scope) -> list[Group]:

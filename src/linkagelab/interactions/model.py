@@ -131,7 +131,9 @@ class WorkingModel:
             filter(admits, self.coefficients),
             key=lambda term: -sum(map(likeness.__getitem__, term.group)) / len(term.group),
         )
-        room = np.clip(np.sqrt(NULL_WORK / max(len(rows), 1)), LEAST_ROOM, MOST_ROOM)
+        room = np.clip(
+            np.sqrt(NULL_WORK / max(len(rows), 1) / len(self.linear)), LEAST_ROOM, MOST_ROOM
+        )
         if others:
             room = min(room, self.response.take(rows).effective_rows / ROWS_PER_FUNCTION)
         free, pooled = list(required), list[Term]()
@@ -150,15 +152,18 @@ class WorkingModel:
             offset = self.effect(pooled, rows)
         else:
             offset = self.linear[:, rows] - self.effect((t for t in self.terms if t in rest), rows)
-        offset -= offset.mean(1, keepdims=True)
-        if len(offset) > 1:
-            offset -= offset.mean(0)
-            offset = (
-                np.linalg.eigh(offset @ offset.T)[1].T[-min(POOLED, len(offset) - 1) :] @ offset
-            )
-        return np.concatenate([design, offset / (offset.std() + 1e-9)])
+        return np.concatenate([design, as_functions(offset)])
 
     @cached_property
     def _correlations(self) -> tuple[dict[int, int], np.ndarray]:
         places = {j: place for place, j in enumerate(self.active)}
         return places, correlations(self.evaluator, self.active)
+
+
+def as_functions(linear: np.ndarray) -> np.ndarray:
+    """Fitted predictors as terms of a design: centred, and for many classes their main axes."""
+    linear = linear - linear.mean(1, keepdims=True)
+    if len(linear) > 1:
+        linear -= linear.mean(0)
+        linear = np.linalg.eigh(linear @ linear.T)[1].T[-min(POOLED, len(linear) - 1) :] @ linear
+    return linear / (linear.std() + 1e-9)
