@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from interpret.utils import measure_interactions
 from scipy.special import ndtr
+from sklearn.ensemble import HistGradientBoostingRegressor
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.simulations import gaussian
@@ -114,14 +115,19 @@ def sample(
 
 
 def judge(number: int, correlation: float, extra: int) -> tuple[float, ...]:
-    """Our AUC and FAST's over all pairs, our false pairs, and the seconds of each."""
+    """Our AUC and FAST's over all pairs, our false pairs, and the seconds of each.
+
+    FAST ranks what an additive model leaves, as it does within EBM.
+    """
     X, y = sample(number, correlation, extra)
     pairs = list(combinations(range(X.shape[1]), 2))
     true = _pairs_in([j - 1 for j in group] for group in FUNCTIONS[number])
     start = time.process_time()
     model = LinkageRegressor(random_state=0).fit(X, y)
     middle = time.process_time()
-    fast = {tuple(sorted(pair)): strength for pair, strength in measure_interactions(X, y)}
+    additive = HistGradientBoostingRegressor(interaction_cst="no_interactions", random_state=0)
+    ranked = measure_interactions(X, y, init_score=additive.fit(X, y).predict(X))
+    fast = {tuple(sorted(pair)): strength for pair, strength in ranked}
     end = time.process_time()
     areas = (
         roc_auc_score([pair in true for pair in pairs], [ranks.get(pair, 0) for pair in pairs])

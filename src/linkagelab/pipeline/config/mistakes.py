@@ -59,8 +59,8 @@ def _explained(error: ValidationError, where: str) -> ConfigError:
     where = ".".join(map(str, (where, *mistake["loc"][:1]))).lstrip(".")
     if mistake["type"] == "missing":
         return ConfigError(where, "is required")
-    if mistake["type"] == "literal_error":
-        choices = re.findall(r"'([^']*)'", mistake["ctx"]["expected"])
+    if mistake["msg"].startswith("Input should be '"):
+        choices = re.findall(r"'([^']*)'", mistake["msg"])
         return unknown(where, "value", mistake["input"], choices)
     if mistake["type"] == "value_error":
         return ConfigError(where, str(mistake["ctx"]["error"]))
