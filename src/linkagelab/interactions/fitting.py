@@ -214,10 +214,11 @@ def _surfaces(
 def _diffuse(
     linkage: Linkage, scope: Scope, size_of: Callable[[int], int], taken: set[Group], room: float
 ) -> Iterator[Block]:
-    """In a narrow table, all other pairs, and triples too: no choice biases their one variance."""
+    """Where several groups interact, all other pairs and triples, with one variance an order."""
     model = linkage.selected.model
     curved = [j for j in sorted(model.active) if not model.evaluator.attribute(j).few_values]
-    room = min(room, model.response.effective_rows / 4)
+    several = sum(len(term.sizes) > 1 for term in model.terms) > 1
+    room = min(room, model.response.effective_rows / 4) * several
     for order in (2, 3):
         if (
             not scope.searches((-1,) * order)
