@@ -14,6 +14,7 @@ from linkagelab.interactions.scan import Mapper
 from linkagelab.interactions.scope import EXACT_SHARE, RULES_SHARE, Scope
 from linkagelab.interactions.search import search_rules
 from linkagelab.interactions.stepwise import Classes
+from linkagelab.interactions.terms import attributes_of
 
 WORK_PER_CELL = 2e4  # words counted for each cell of the table, within the next two bounds
 LEAST_WORK, MOST_WORK = 1e8, 4e9
@@ -90,7 +91,8 @@ def find_rules(
     surrogate = search.surrogate
     strengths = dict(zip(map(features.spell, surrogate.rules), surrogate.strengths, strict=True))
     evidence = -math.inf
-    if surrogate.exact and numbers is None:
+    allowed = all(scope.searches(attributes_of(rule)) for rule in strengths)
+    if surrogate.exact and allowed and numbers is None:
         evidence = _exact_evidence(list(strengths), features.log_counts, np.bincount(labels))
         evidence = evidence if evidence > scope.threshold else -math.inf
     reach = Reach(search.exhaustive_order, search.sampled_order, search.scanned_rows, len(rows))
