@@ -48,7 +48,8 @@ def test_an_upgraded_study_runs_with_its_own_config(old, reference):
         cli.main(["init", str(old.folder)])
     upgrade(old.folder)
     old.train()
-    assert old.summaries() == reference.summaries()
+    runs = "results/runs/*/*.json"  # the summaries differ by the labels that a new config has
+    assert old.contents(runs) == reference.contents(runs) != {}
     del old.config["run"]
     assert "train: boa-10-0 on parity3-mux6" in old.run("--dry-run")
 
