@@ -23,7 +23,7 @@ def test_a_failing_job_names_its_cause_and_its_log(built):
     output = built.run(fails=True)
     assert "Cause: ValueError: 100 folds need at least as many rows, but there are 64" in output
     log = re.search(r"log: (\S+\.log)", output)[1]
-    assert "stratified_splits" in (built.folder / log).read_text()
+    assert "make_splits" in (built.folder / log).read_text()
 
 
 def test_after_a_kill_the_documented_commands_finish_with_the_same_results(fresh, reference):
