@@ -1,6 +1,40 @@
 """What the interaction search tells the pipeline and the report about itself."""
 
+from math import comb
+
 from linkagelab.traits import Traits
+
+# On one core, a second.
+PAIR_RATE = 4e11  # sets times rows
+TRIPLE_RATE = 1.5e11
+READING_RATE = 1.5e9  # genotypes
+ORDER_SLOWDOWN = 3  # for each order past triples
+MAX_CLASS_SLOWDOWN = 4
+READINGS = 2  # of the whole table, by a scan or by each of its parts
+
+
+def scan_size(columns: int, order: int, focus: int = 0) -> int:
+    """The sets of 2 to `order` columns. With `focus` columns in focus, those that hold one."""
+    return sum(_sets(columns, size, focus) for size in range(2, min(order, columns) + 1))
+
+
+def scan_seconds(rows: int, columns: int, order: int, focus: int = 0, classes: int = 2) -> float:
+    """Of one core, to read the table and score those sets."""
+    sizes = range(2, min(order, columns) + 1)
+    scoring = rows * sum(_sets(columns, size, focus) / _rate(size) for size in sizes)
+    return scoring * min(max(classes - 1, 1), MAX_CLASS_SLOWDOWN) + reading_seconds(rows, columns)
+
+
+def reading_seconds(rows: int, columns: int) -> float:
+    return READINGS * rows * columns / READING_RATE
+
+
+def _sets(columns: int, size: int, focus: int) -> int:
+    return comb(columns, size) - (comb(max(columns - focus, 0), size) if focus else 0)
+
+
+def _rate(size: int) -> float:
+    return PAIR_RATE if size == 2 else TRIPLE_RATE / ORDER_SLOWDOWN ** (size - 3)
 
 
 class LinkageTraits(Traits):
