@@ -18,6 +18,7 @@ SHORTLIST = 32
 ENTRY = 0.05  # the p-value at which an effect enters, or less so that half a one does by chance
 ROUNDS = 6
 MAX_VALUES = 4e7  # rows times functions, of a model
+WORK = 3e10  # rows times squared functions, for all classes together
 MAX_WIDTH = 900
 ROWS_PER_FUNCTION = 6
 
@@ -56,7 +57,8 @@ def with_main_effects(model: WorkingModel, scope: Scope, curves_only: bool = Fal
 
 def room_left(model: WorkingModel) -> float:
     """The functions that a model can still afford."""
-    limit = np.clip(MAX_VALUES / model.linear.shape[1], 64, MAX_WIDTH)
+    affordable = min(MAX_VALUES / model.linear.shape[1], math.sqrt(WORK / model.linear.size))
+    limit = np.clip(affordable, 64, MAX_WIDTH)
     return min(limit, model.response.effective_rows / ROWS_PER_FUNCTION + 8) - model.width
 
 

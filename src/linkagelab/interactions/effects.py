@@ -1,5 +1,6 @@
 """A group's effects with 95% intervals, from an unpenalised fit beside the model's other terms."""
 
+import heapq
 import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -177,12 +178,12 @@ def _profile(
 
 def _outcomes(response: Response, axes: list[TableAxis]) -> list[tuple[int, Response]]:
     """Of many classes, those whose shares differ most between the group's cells."""
-    outcomes = list(response.outcomes())
     cells = cell_numbers(axes)
     rows = np.bincount(cells, response.weights)
 
     def explained(outcome: tuple[int, Response]) -> float:
         sums = np.bincount(cells, response.weights * outcome[1].values)
-        return -float((sums**2 / rows).sum() - sums.sum() ** 2 / rows.sum())
+        return float((sums**2 / rows).sum() - sums.sum() ** 2 / rows.sum())
 
-    return sorted(sorted(outcomes, key=explained)[:MAX_OUTCOMES], key=lambda outcome: outcome[0])
+    most = heapq.nlargest(MAX_OUTCOMES, response.outcomes(), key=explained)
+    return sorted(most, key=lambda outcome: outcome[0])

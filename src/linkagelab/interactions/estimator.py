@@ -272,6 +272,12 @@ class LinkageClassifier(LinkageEstimator, TableClassifier):
         """Each row's probability of each class, in the order of `classes_`."""
         return self._expected(X)
 
+    def predict(self, X: Any) -> np.ndarray:
+        """The most probable class of each row, as one of the original labels."""
+        table = self._checked(X)
+        with one_thread():
+            return self.classes_[self._model.predictor.most_probable(table)]
+
 
 class LinkageRegressor(LinkageEstimator, TableRegressor):
     __doc__ = (

@@ -121,19 +121,17 @@ def _evidence(
 
     required = [*map(evaluator.main_effect, group), *margins, *filter(related, chosen)]
     nuisance = model.null(group, required, rows, admits=related, pool=False)
-    values, response = evaluator.values(term, rows), model.response
-    score = response.subset(rows).score(model.linear[:, rows], nuisance, values)
+    values, response = evaluator.values(term, rows), model.response.subset(rows)
+    linear = model.linear if len(rows) == len(evaluator.sample) else model.linear[:, rows]
+    score = response.score(linear, nuisance, values)
     bounds = shape_evidence(score, shapes)[1]
     if bounds.max() <= needed or not response.discrete:
         return Verdict(float(bounds.max()), float(bounds.max()), int(bounds.argmax()))
-    null, best = (
-        np.concatenate([nuisance, as_functions(model.linear[:, rows])]),
-        int(bounds.argmax()),
-    )
+    null, best = np.concatenate([nuisance, as_functions(linear)]), int(bounds.argmax())
     places, share = shapes[best]
     alone = [(np.arange(len(places)), share)]
     verdict = compare_terms(
-        response.take(rows), null, values[places], alone, needed, any_scale=False
+        response, null, values[places], alone, needed, any_scale=False, near=linear
     )
     return verdict._replace(shape=best)
 

@@ -17,6 +17,7 @@ from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scan import Mapper
 from linkagelab.interactions.scope import ALPHA, Scope
 from linkagelab.interactions.stages import discounted, propose_terms, rediscounted
+from linkagelab.interactions.subsampling import subsampled
 from linkagelab.interactions.terms import attributes_of
 
 
@@ -71,6 +72,7 @@ def search(
     report: Callable[[str], object] = len,
 ) -> Linkage:
     """`run` maps the scans' tasks, and `report` hears of each stage."""
+    sample = subsampled(sample, scope.effort, rng)
     rules, selected = propose_terms(discounted(sample, scope), scope, rng, run, report)
     report("testing")
     selected = rediscounted(scope, rules, selected)

@@ -16,7 +16,7 @@ from linkagelab.kernels.counting import add_over_rows
 from linkagelab.stats.bases import locate
 
 DRAWS = 64  # values that stand for an attribute's distribution
-BATCH = 16_384
+BATCH, BATCH_VALUES = 16_384, 2**18  # rows, and rows times outputs
 
 
 class Basis(NamedTuple):
@@ -60,22 +60,34 @@ class Predictor:
 
     def predict(self, table: Table) -> np.ndarray:
         """Rows by outputs: probabilities, or the expected number."""
+        result = np.empty((len(table), self.weights.shape[1]))
+        for rows, expected in self._batches(table):
+            result[rows] = expected
+        return result
+
+    def most_probable(self, table: Table) -> np.ndarray:
+        """Each row's class, without holding all rows' probabilities."""
+        result = np.empty(len(table), np.intp)
+        for rows, expected in self._batches(table):
+            result[rows] = expected.argmax(1)
+        return result
+
+    def _batches(self, table: Table) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Some rows at a time, and their predictions."""
         values = np.empty((len(self.attributes), len(table)))
         unknown = np.empty(values.shape, bool)
         for place, j in enumerate(self.attributes):
             values[place], blank = _read(self.columns[j], table, j)
             unknown[place] = np.isnan(values[place]) & ~(blank & (j in self.gaps))
-        result = np.empty((len(table), self.weights.shape[1]))
-        incomplete = unknown.sum(0) > 0
-        for rows in _batches(~incomplete, BATCH):
-            result[rows] = self._expected(values[:, rows])
-        for rows in _batches(incomplete, BATCH // DRAWS):
+        incomplete, size = unknown.any(0), min(BATCH, BATCH_VALUES // self.weights.shape[1])
+        for rows in _split(~incomplete, size):
+            yield rows, self._expected(values[:, rows])
+        for rows in _split(incomplete, size // DRAWS):
             filled = np.where(
                 unknown[:, rows, None], self.hypercube[:, None], values[:, rows, None]
             )
             expected = self._expected(filled.reshape(len(filled), -1))
-            result[rows] = expected.reshape(len(rows), DRAWS, -1).mean(1)
-        return result
+            yield rows, expected.reshape(len(rows), DRAWS, -1).mean(1)
 
     def surface_values(self, surface: Surface, values: Mapping[int, np.ndarray]) -> np.ndarray:
         """Outputs by rows."""
@@ -83,10 +95,10 @@ class Predictor:
         for j, functions in zip(surface.group, surface.functions.T, strict=True):
             knots, table = self.bases[j]
             positions = locate(knots, values[j])
-            if len(surface.group) == 1:
+            if len(surface.group) == 1 and surface.weights.shape[1] <= len(functions):
                 return positions.evaluate(surface.weights.T @ table[functions])
             products = products * positions.evaluate(table[: functions.max() + 1])[functions]
-        return surface.weights.T @ products
+        return (products.T @ surface.weights).T
 
     def _expected(self, values: np.ndarray) -> np.ndarray:
         by_attribute = dict(zip(self.attributes, values, strict=True))
@@ -125,6 +137,6 @@ def _read(column: Column, table: Table, j: int) -> tuple[np.ndarray, np.ndarray]
     return np.where(codes == column.size, np.nan, codes), blank
 
 
-def _batches(flags: np.ndarray, size: int) -> Iterator[np.ndarray]:
+def _split(flags: np.ndarray, size: int) -> Iterator[np.ndarray]:
     rows = np.flatnonzero(flags)
     return (rows[start : start + size] for start in range(0, len(rows), size))

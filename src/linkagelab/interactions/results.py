@@ -62,6 +62,11 @@ def learn(linkage: Linkage, scope: Scope, notes: list[str]) -> Learned:
     predictor = fit_predictor(linkage, scope, tables)
     rows, worth = sample.clusters.counts.sum(), sample.response.weights.sum()
     notes = list(notes)
+    if sample.drawn_from:
+        notes.append(
+            f"With so many classes, the search, its tables and the predictor use {rows:,.0f} of "
+            f"the {sample.drawn_from:,.0f} rows, drawn at random. A greater effort uses more."
+        )
     if sample.correlation and worth < 0.98 * rows:
         kind = "of one subject" if sample.clusters.subjects else "with identical attributes"
         notes.append(

@@ -30,6 +30,7 @@ class Sample:
     clusters: Clusters
     order: np.ndarray  # of the attributes, by a hash of their contents
     correlation: float = 0.0  # within clusters, by which the response's weights are discounted
+    drawn_from: float = 0.0  # the observations of the whole table, if these are a subsample
 
     @classmethod
     def of(

@@ -21,6 +21,7 @@ from linkagelab.interactions.stepwise import Classes
 PASSES = 3
 ROUNDS = 25
 RETRIALS = 6
+PROGRESS = 0.005  # of the squared error that is explained or, if that is less, of what is left
 
 
 class Search(NamedTuple):
@@ -81,7 +82,7 @@ class _Searcher:
             found, scanner.composites = found + scanner.composites, []
             if found:
                 best = self._grow(best, found)
-            if set(best.rules) == set(before.rules):
+            if set(best.rules) == set(before.rules) or not self._advances(best, [before]):
                 break
         return self._reconsider(best)
 
@@ -90,19 +91,26 @@ class _Searcher:
         contrasts = self.scanner.contrasts
         found = found + [alone(contrast) for contrast in contrasts]
         completed: set[Rule] = set()
-        seen = {frozenset(best.rules)}
-        afresh = True
+        earlier, afresh, idle = [best._replace(residuals=np.empty(0))], True, 0
         for _ in range(ROUNDS):
             seeds = [rule for rule in best.rules if afresh or rule not in completed]
             completed.update(seeds)
             proposals = self._propose(best, seeds, [*self._active.tolist(), *contrasts], afresh)
             best = self.selector.select(best.rules, found, proposals)
-            stalled = frozenset(best.rules) in seen
-            if stalled and afresh:
+            seen = any(set(best.rules) == set(other.rules) for other in earlier)
+            idle = 0 if not seen and self._advances(best, earlier) else idle + 1
+            if seen if afresh else idle > 1:
                 break
-            seen.add(frozenset(best.rules))
-            afresh = stalled
+            earlier.append(best._replace(residuals=np.empty(0)))
+            afresh = idle > 0 and not afresh
         return best
+
+    def _advances(self, new: Surrogate, earlier: list[Surrogate]) -> bool:
+        """Prices depend on the rules present, so rules can replace one another without end."""
+        step = PROGRESS * min(new.error, self.classes.total_error - new.error)
+        return new.error < min(other.error for other in earlier) - step or (
+            new.objective < min(other.objective for other in earlier) - step
+        )
 
     def _reconsider(self, best: Surrogate) -> Surrogate:
         """Do without the strongest conjunction, for as long as that ends in a better surrogate.

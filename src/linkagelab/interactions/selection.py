@@ -30,7 +30,8 @@ class Surrogate(NamedTuple):
     strengths: list[float]  # each rule's surprise, given the others
     residuals: np.ndarray  # rows by targets
     noise: float  # their variance
-    objective: float  # squared error plus the rules' prices
+    error: float  # their sum of squares
+    objective: float  # that error plus the rules' prices
 
     @property
     def factors(self) -> list[int]:
@@ -38,7 +39,7 @@ class Surrogate(NamedTuple):
 
     @property
     def exact(self) -> bool:
-        return bool(np.abs(self.residuals).max() < 1e-6)
+        return bool(self.error < 1 and np.abs(self.residuals).max() < 1e-6)
 
 
 class Selector:
@@ -46,7 +47,8 @@ class Selector:
         self.features, self.classes, self.labels = features, classes, classes.labels
 
     def empty(self) -> Surrogate:
-        return Surrogate([], [], self.classes.targets[self.labels], 1.0, np.inf)
+        residuals = self.classes.targets[self.labels]
+        return Surrogate([], [], residuals, 1.0, self.classes.total_error, np.inf)
 
     def select(
         self,
@@ -81,7 +83,9 @@ class Selector:
         add_over_rows(bits[chosen], -model.coefficients, residuals)
         order = np.argsort(-strengths[1:].round(6), kind="stable") + 1
         ranked = [rules[place] for place in chosen[order]]
-        return Surrogate(ranked, strengths[order].tolist(), residuals, model.noise, objective)
+        return Surrogate(
+            ranked, strengths[order].tolist(), residuals, model.noise, model.error, objective
+        )
 
     def _parts(self, rules: list[Rule]) -> list[Rule]:
         """Each rule less a factor, each feature and condition alone, and corrections' siblings."""

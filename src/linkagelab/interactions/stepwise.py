@@ -12,7 +12,7 @@ from linkagelab.interactions.features import Features
 from linkagelab.interactions.view import NOISE_FLOOR
 from linkagelab.kernels.counting import joint_counts
 from linkagelab.kernels.jit import kernel, routine
-from linkagelab.stats.evidence import critical_value, surprise
+from linkagelab.stats.evidence import critical_value, sparse_critical_value, surprise
 
 INDEPENDENT = 1e-4  # rows: a candidate nearer than this to the chosen rules' span adds nothing
 MAX_RULES = 600
@@ -43,6 +43,11 @@ class Classes(NamedTuple):
     def n_rows(self) -> int:
         return len(self.labels)
 
+    @property
+    def total_error(self) -> float:
+        """The squared error of a model without rules."""
+        return float(self.n_rows * self.freedom)
+
 
 class Stepwise:
     """Candidate 0 must hold on all rows: it is the constant, and stays."""
@@ -54,8 +59,9 @@ class Stepwise:
         room = min(len(bits), MAX_RULES + 2)
         # For what the chosen rules leave of each candidate: its squares, its sums against targets.
         self.norms = counts.sum(1)
+        self._sizes = np.minimum(self.norms, classes.n_rows - self.norms).clip(1)
         self.sums = _combine(counts, classes.targets)
-        self.error = float(classes.n_rows * classes.freedom)
+        self.error = classes.total_error
         squares = _combine(counts, (classes.targets**2).sum(1, keepdims=True))[:, 0]
         self._scales = np.maximum((1 + squares / self.norms.clip(1) / classes.freedom) / 2, 1)
         # One row a chosen rule: each candidate's regression, the inverse Gram, the coefficients.
@@ -86,9 +92,14 @@ class Stepwise:
 
         A price is the gain that chance exceeds as rarely as the cost, in nats, says. It is
         measured against the classes' whole variance, since the residual's is uneven, and is
-        higher for a rule full of rare classes, whose gains have a heavy tail.
+        higher for a rule full of rare classes, or with few rows a class, whose gains have a heavy
+        tail.
         """
-        prices = share * self._scales * critical_value(costs, self.classes.freedom)
+        freedom = self.classes.freedom
+        prices = self._scales * critical_value(costs, freedom)
+        if freedom > 1:
+            prices = np.maximum(prices, sparse_critical_value(costs, freedom + 1, self._sizes))
+        prices *= share
         for _ in range(4 * MAX_RULES):
             savings = prices[self.chosen] - self.losses()
             savings[0] = -np.inf

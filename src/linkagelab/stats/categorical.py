@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import count
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from linkagelab.stats.glm import RIDGE, Fit, information, least_squares, maximise
+from linkagelab.stats.glm import RIDGE, Fit, grams, information, least_squares, maximise
 from linkagelab.stats.links import IDENTITY, LOGIT, PROBIT, Link, Multinomial
 from linkagelab.stats.responses import Solver
 from linkagelab.stats.scores import EfficientScore
@@ -61,10 +62,13 @@ class Categorical:
     def solver(self, design: np.ndarray) -> Solver:
         link = LOGIT if len(self.totals) == 2 else Multinomial(coupled=False)
         likelihood = partial(link.likelihood, self.values, self.weights)
+        rounds = count()
 
         def solve(precision: np.ndarray, last: Fit | None) -> Fit:
-            start = last.coefficients if last else self.start(link, len(design))
-            return maximise(design, likelihood, start, precision, steps=1 if last else 3)
+            if last is None:
+                return maximise(design, likelihood, self.start(link, len(design)), precision, 4)
+            blocks = last.information if next(rounds) % 3 else None
+            return maximise(design, likelihood, last.coefficients, precision, 2, blocks=blocks)
 
         return solve
 
@@ -77,10 +81,15 @@ class Categorical:
     def observed(self) -> np.ndarray:
         return (self.values == np.arange(len(self.totals))[:, None]).astype(float)
 
+    def _errors(self, shares: np.ndarray) -> np.ndarray:
+        errors = -shares
+        errors[self.values, np.arange(len(self.values))] += 1
+        return errors
+
     def residuals(self, linear: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Many classes are pooled along the directions in which their residuals vary most."""
         shares = self.mean(linear)
-        errors = self.observed() - shares
+        errors = self._errors(shares)
         if len(errors) <= MAX_COUPLED:
             contrasts = np.eye(len(errors))[len(errors) == 2 :]
         else:
@@ -91,23 +100,34 @@ class Categorical:
 
     def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> EfficientScore:
         design = np.concatenate([nuisance, terms])
-        _, slopes, curvature = self.link.likelihood(self.values, self.weights, linear)
         if len(linear) > MAX_COUPLED:  # Pearson's form, which is conservative
-            curvature = self.weights * self.mean(linear)
-        score = EfficientScore.of(slopes @ design.T, information(design, curvature))
+            expected = self.mean(linear)
+            expected *= self.weights
+            observed = [
+                np.bincount(self.values, self.weights * term, len(linear)) for term in design
+            ]
+            sums, blocks = np.transpose(observed) - expected @ design.T, grams(design, expected)
+        else:
+            link = LOGIT if len(linear) == 1 else Multinomial(coupled=True, floor=0.0)
+            _, slopes, curvature, coupling = link.likelihood(self.values, self.weights, linear)
+            sums, blocks = slopes @ design.T, information(design, curvature, coupling)
+        score = EfficientScore.of(sums, blocks)
         return score.given(np.arange(len(nuisance))).only(np.arange(len(nuisance), len(design)))
 
-    def compare(self, null: np.ndarray, terms: np.ndarray) -> "ClassComparison":
+    def compare(
+        self, null: np.ndarray, terms: np.ndarray, near: np.ndarray | None = None
+    ) -> "ClassComparison":
         """Rows with the same terms and class are fitted as one."""
         mix = np.sqrt(np.arange(2, len(null) + len(terms) + 2) * np.pi) % 1 + 1
         keys = mix[: len(null)] @ null + mix[len(null) :] @ terms + np.e * self.values
         patterns, distinct = pd.factorize(keys)
         if 2 * len(distinct) > len(keys):
-            return ClassComparison(self, null, terms)
+            return ClassComparison(self, null, terms, near)
         rows = np.empty(len(distinct), int)
         rows[patterns] = np.arange(len(keys))
-        pooled = Categorical(self.values[rows], np.bincount(patterns, self.weights))
-        return ClassComparison(pooled, null[:, rows], terms[:, rows])
+        pooled = self.subset(rows).weighted(np.bincount(patterns, self.weights))
+        near = None if near is None else near[:, rows]
+        return ClassComparison(pooled, null[:, rows], terms[:, rows], near)
 
     def levels(self, offset: np.ndarray) -> tuple[np.ndarray, None]:
         return self.values, None
@@ -121,9 +141,11 @@ class Categorical:
 
 
 class ClassComparison:
-    def __init__(self, response: Categorical, null: np.ndarray, terms: np.ndarray) -> None:
+    def __init__(
+        self, response: Categorical, null: np.ndarray, terms: np.ndarray, near: np.ndarray | None
+    ) -> None:
         self.response, self.null, self.terms = response, null, terms
-        self.fit = response.fit(null)
+        self.fit = response.fit(null, near=near)
         self.score = response.score(self.fit.linear, null, terms)
 
     def likelihood_ratio(self, terms: np.ndarray, bound: float) -> float:
@@ -151,8 +173,8 @@ class ClassComparison:
         for response, link, fit in nulls:
             start = np.hstack([fit.coefficients, np.zeros((len(fit.coefficients), len(terms)))])
             likelihood = partial(link.likelihood, response.values, response.weights)
-            after = maximise(design, likelihood, start, enough=before + bound / 2).likelihood.value
-            if (ratio := max(ratio, 2 * (after - before))) >= bound:
+            full = maximise(design, likelihood, start, enough=before + bound / 2, baseline=before)
+            if (ratio := max(ratio, 2 * (full.likelihood.value - before))) >= bound:
                 return bound
         return ratio
 

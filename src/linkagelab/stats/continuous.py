@@ -99,7 +99,9 @@ class Continuous:
         adjusted = self.adjusted(np.concatenate([self.working - linear, terms]), nuisance)
         return _robust_score(adjusted[0], self.weights, adjusted[1:], terms, len(nuisance))
 
-    def compare(self, null: np.ndarray, terms: np.ndarray) -> "NumberComparison":
+    def compare(
+        self, null: np.ndarray, terms: np.ndarray, near: np.ndarray | None = None
+    ) -> "NumberComparison":
         return NumberComparison(self, null, terms)
 
     def levels(self, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,6 +27,23 @@ def _critical_values(freedom: int) -> np.ndarray:
     return chdtri(freedom, np.exp(-_GRID))
 
 
+def sparse_critical_value(surprises: np.ndarray, classes: int, rows: np.ndarray) -> np.ndarray:
+    """Pearson's statistic of so many rows, when one class's excess among them is this surprising.
+
+    With few rows a class, chance reaches that far more often than chi-squared says. The classes
+    are taken to be equally frequent, and the binomial tail is its large-deviation estimate.
+    Where even rows of one class are less surprising, the statistic is scaled up in proportion.
+    """
+    usual = 1 / classes
+    shares = usual + (1 - usual) * np.linspace(0, 1, 200) ** 2
+    divergences = rel_entr(shares, usual) + rel_entr(1 - shares, 1 - usual)
+    exponents = surprises + np.log(classes) - np.log(4 * np.pi * np.maximum(surprises, 1)) / 2
+    share = np.interp(np.sqrt(exponents.clip(0) / rows), np.sqrt(divergences.clip(0)), shares)
+    others = (classes - 2) * (1 - share) / (1 - usual)
+    statistic = rows * (share - usual) ** 2 / (usual * (1 - usual)) + others
+    return statistic * np.maximum(exponents / (rows * divergences[-1]), 1)
+
+
 def association(counts: np.ndarray) -> float:
     """That the class depends on the cell, from counts of cells by classes.
 

@@ -1,5 +1,6 @@
 """Generalised linear models by Fisher scoring. A design holds one term a row."""
 
+from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,14 +11,18 @@ from linkagelab.stats.links import Likelihood
 
 RIDGE = 1e-4  # keeps redundant terms and separated classes finite
 TOLERANCE = 0.01  # nats
+RELATIVE_TOLERANCE = 0.001
 HALVINGS = 14
+TERMS_PER_STEP = 24  # the information costs about as much as a step for every so many terms
+MEMORY = 8  # steps that correct the information
+BLOCK = 2**17  # values of a design that are weighted at once, and so stay in the CPU's cache
 
 
 class Fit(NamedTuple):
     coefficients: np.ndarray  # predictors by terms
     linear: np.ndarray  # predictors by rows
     likelihood: Likelihood
-    information: np.ndarray  # as `information` gives it, before the last step
+    information: np.ndarray  # as `information` gives it, at one of the last steps
 
 
 def maximise(
@@ -25,63 +30,128 @@ def maximise(
     likelihood: Callable[[np.ndarray], Likelihood],
     start: np.ndarray,
     precision: np.ndarray | float = RIDGE,
-    steps: int = 40,
+    steps: int = 60,
     enough: float = np.inf,
     rival: float = -np.inf,
+    baseline: float = np.inf,
+    blocks: np.ndarray | None = None,
 ) -> Fit:
     """Maximise the log-likelihood less a ridge penalty.
 
-    It stops early once it is `enough`, or when ten such steps would not reach a `rival`'s.
+    The information of a wide design is computed only every few steps, and the first steps may
+    use the `blocks` of an earlier fit. It stops early once the log-likelihood is `enough`, when
+    ten steps like the last would not reach a `rival`'s, or when a step adds next to nothing to
+    its lead over a `baseline`.
     """
     precision = np.full(start.shape, precision)
     coefficients, linear = start, start @ design
     present = likelihood(linear)
     objective = present.value - np.vdot(precision * start, start) / 2
+    exact = len(start) == 1 or present.coupling is not None
+    lifetime = 1 + (start.size if exact else len(design)) // TERMS_PER_STEP
+    tolerance = TOLERANCE * (1 if exact else len(start) ** 0.5)
+    newton, age, length = QuasiNewton(), lifetime, 1.0
+    if blocks is not None:
+        newton.restart(with_ridge(blocks, precision), forget=True)
+        age = 0
     for _ in range(steps):
-        blocks = information(design, present.curvature)
         gradient = present.slopes @ design.T - precision * coefficients
-        step = solve(with_ridge(blocks, precision), gradient)
-        if np.vdot(step, gradient) < 2 * TOLERANCE:
+        if fresh := age >= lifetime:
+            blocks, age = information(design, present.curvature, present.coupling), 0
+            newton.restart(with_ridge(blocks, precision), forget=exact)
+        step, age = newton.step(coefficients, gradient), age + 1
+        if (promised := np.vdot(step, gradient)) < 2 * tolerance / (1 if fresh else 10):
             break
-        change, before = step @ design, objective
+        change, before, length = step @ design, objective, min(2 * length, 1.0)
+        thorough = fresh and length == 1
         for _ in range(HALVINGS):
-            trial, moved = coefficients + step, linear + change
+            trial = coefficients + length * step
+            moved = linear + (change if length == 1 else length * change)
             reached = likelihood(moved)
             if (value := reached.value - np.vdot(precision * trial, trial) / 2) > objective:
                 coefficients, linear, present, objective = trial, moved, reached, value
                 break
-            step, change = step / 2, change / 2
+            del moved, reached
+            length /= 2
         gain = objective - before
-        hopeless = present.value + 10 * max(gain, np.vdot(step, gradient)) < rival
-        if gain < TOLERANCE / 10 or present.value >= enough or hopeless:
+        if present.value >= enough or promised < RELATIVE_TOLERANCE * (present.value - baseline):
             break
+        if gain < tolerance / 10 or present.value + 10 * max(gain, length * promised) < rival:
+            if thorough:
+                break
+            age, length = lifetime, 1.0
+    assert blocks is not None
     return Fit(coefficients, linear, present, blocks)
 
 
-def solve(blocks: np.ndarray, gradient: np.ndarray) -> np.ndarray:
-    parts = zip(blocks, gradient.reshape(len(blocks), -1), strict=True)
-    return np.array([lapack.dgesv(*part)[2] for part in parts]).reshape(gradient.shape)
+class QuasiNewton:
+    """Newton's steps, corrected by how the gradient has changed: L-BFGS (Nocedal, 1980)."""
+
+    def __init__(self) -> None:
+        self._factors: list[tuple[np.ndarray, np.ndarray]] = []
+        self._changes: deque[tuple[np.ndarray, np.ndarray, float]] = deque(maxlen=MEMORY)
+        self._last: tuple[np.ndarray, np.ndarray] | None = None
+
+    def restart(self, blocks: np.ndarray, forget: bool) -> None:
+        """From this information, which is overwritten. If it is exact, `forget` the corrections."""
+        self._factors = [lapack.dgetrf(block.T, overwrite_a=True)[:2] for block in blocks]
+        if forget:
+            self._changes.clear()
+            self._last = None
+
+    def step(self, point: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        if self._last:
+            move, fall = point - self._last[0], self._last[1] - gradient
+            if (bend := float(np.vdot(move, fall))) > 0:
+                self._changes.append((move, fall, bend))
+        self._last, shares = (point, gradient), []
+        for move, fall, bend in reversed(self._changes):
+            shares.append(np.vdot(move, gradient) / bend)
+            gradient = gradient - shares[-1] * fall
+        parts = zip(self._factors, gradient.reshape(len(self._factors), -1), strict=True)
+        step = np.array([lapack.dgetrs(*lu, part)[0] for lu, part in parts]).reshape(point.shape)
+        for move, fall, bend in self._changes:
+            step += (shares.pop() - np.vdot(fall, step) / bend) * move
+        return step
 
 
-def information(design: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+def information(
+    design: np.ndarray, curvature: np.ndarray, coupling: np.ndarray | None = None
+) -> np.ndarray:
     """Diagonal blocks: one a predictor or, if these are coupled, one for all in their order."""
-    if curvature.ndim == 2:
-        return np.array([gram(design, weights) for weights in curvature])
-    count, size = len(curvature), len(design)
-    whole = np.zeros((count, size, count, size))
-    for a in range(count):
-        whole[a, :, a] = gram(design, curvature[a, a])
-        for b in range(a):
-            if curvature[a, b].any():
-                whole[a, :, b] = whole[b, :, a] = -gram(design, -curvature[a, b])
-    return whole.reshape(1, count * size, -1)
+    blocks = grams(design, curvature)
+    if coupling is None:
+        return blocks
+    whole = np.tensordot(coupling, blocks, (0, 0)).transpose(0, 2, 1, 3)
+    return whole.reshape(1, coupling.shape[1] * len(design), -1)
 
 
 def gram(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    if len(weights) > 1_000 and weights.min() == weights.max():  # spares a large copy
-        return weights[0] * (design @ design.T)
-    scaled = design * np.sqrt(weights)
-    return scaled @ scaled.T
+    """The weighted sums of the products of every two terms."""
+    return grams(design, weights[None])[0]
+
+
+def grams(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """A `gram` for each row of weights."""
+    size, rows = design.shape
+    if rows > 1_000 and weights[0, 0] == weights[0, -1] and (weights == weights[:, :1]).all():
+        return weights[:, :1, None] * (design @ design.T)
+    if weights.size * size <= BLOCK:
+        scaled = design * np.sqrt(weights)[:, None]
+        return scaled @ scaled.mT
+    total = np.zeros((len(weights), size, size), np.result_type(design, weights))
+    length = max(BLOCK // size, 512)
+    for start in range(0, rows, length):
+        part, some = design[:, start : start + length], weights[:, start : start + length]
+        if len(weights) > size:  # fewer products of terms to form than weighted terms
+            for i, term in enumerate(part):
+                total[:, i, : i + 1] += some @ (term * part[: i + 1]).T
+                total[:, :i, i] = total[:, i, :i]
+        else:
+            for block, roots in zip(total, np.sqrt(some), strict=True):
+                scaled = part * roots
+                block += scaled @ scaled.T
+    return total
 
 
 def with_ridge(blocks: np.ndarray, precision: np.ndarray | float = 1e-12) -> np.ndarray:

@@ -4,6 +4,7 @@ Arrays hold one predictor or class a row, and one row of the table a column.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -16,12 +17,14 @@ BEND = 200.0  # the identity link bends within about 1 / BEND of 0 and 1
 class Likelihood(NamedTuple):
     """The log-likelihood, and for each row its gradient and its Fisher information.
 
-    `curvature` is predictors by predictors by rows, or only the diagonal of that.
+    `curvature` holds each predictor's own information. If the predictors are coupled, a row's
+    information is instead the sum of the `coupling` matrices, each times its entry of `curvature`.
     """
 
     value: float
     slopes: np.ndarray
     curvature: np.ndarray
+    coupling: np.ndarray | None = None
 
 
 class Link(Protocol):
@@ -60,39 +63,66 @@ class Cumulative(NamedTuple):
         shares = np.maximum(shares, LEAST_PROBABILITY)
         total, observed = shares.sum(0), labels == np.arange(len(shares))[:, None]
         by_class = possible * (observed / shares - 1 / total)
-        edges = np.pad(slopes, ((1, 1), (0, 0)))
-        precision = weights / np.maximum(shares, (edges[1:] + edges[:-1]) / 100)
-        curvature, k = np.zeros((len(linear), *linear.shape)), np.arange(len(linear))
-        curvature[k, k] = slopes**2 * (precision[1:] + precision[:-1])
-        curvature[k[1:], k[:-1]] = -slopes[1:] * slopes[:-1] * precision[1:-1]
-        value = weights @ np.log(own / total)
-        return Likelihood(value, weights * slopes * np.diff(by_class, axis=0), curvature)
+        edges = np.zeros_like(shares)
+        edges[1:] = slopes
+        edges[:-1] += slopes
+        precision = weights / np.maximum(shares, edges / 100)
+        diagonal = slopes**2 * (precision[1:] + precision[:-1])
+        curvature = np.concatenate([diagonal, slopes[1:] * slopes[:-1] * precision[1:-1]])
+        gradient = weights * slopes * (by_class[1:] - by_class[:-1])
+        return Likelihood(weights @ np.log(own / total), gradient, curvature, _chain(len(linear)))
 
 
 class Multinomial(NamedTuple):
-    """One log-odds a class. Uncoupled, a fit's cost grows with the classes, not their square."""
+    """One log-odds a class. Uncoupled, a fit's cost grows with the classes, not their square.
+
+    A row whose own class is improbable has a steep slope and hardly any curvature, so Newton's
+    step overshoots. In the curvature, its own class counts as at least `floor` probable.
+    """
 
     coupled: bool
+    floor: float = 0.1
 
     def start(self, shares: np.ndarray) -> np.ndarray:
         return np.log(shares.clip(LEAST_PROBABILITY))
 
     def probabilities(self, linear: np.ndarray) -> np.ndarray:
-        shares = np.exp(linear - linear.max(0))
-        shares /= shares.sum(0)
+        shares = linear - linear.max(0)
+        np.exp(shares, out=shares)
+        shares *= 1 / shares.sum(0)
         return shares
 
     def likelihood(self, labels: np.ndarray, weights: np.ndarray, linear: np.ndarray) -> Likelihood:
         shares, own = self.probabilities(linear), (labels, np.arange(len(labels)))
-        expected = weights * shares
-        slopes = -expected
-        slopes[own] += weights
-        curvature = expected * (1 - shares)
+        value = weights @ np.log(np.maximum(of_own := shares[own], 1e-300))
+        slopes = -weights * shares
         if self.coupled:
-            diagonal, curvature = curvature, -expected * shares[:, None]
-            curvature[np.diag_indices(len(shares))] = diagonal
-        value = weights @ np.log(np.maximum(shares[own], LEAST_PROBABILITY))
-        return Likelihood(value, slopes, curvature)
+            first, second, coupling = _all_pairs(len(shares))
+            shares[own] = np.maximum(of_own, self.floor)
+            curvature = (weights * shares)[first] * shares[second]
+        else:
+            curvature, coupling = np.subtract(shares, 1, out=shares), None
+            np.minimum(curvature, -self.floor, out=curvature)
+            curvature *= slopes
+            curvature[own] = weights * np.maximum(of_own, self.floor) * (1 - of_own)
+        slopes[own] += weights
+        return Likelihood(value, slopes, curvature, coupling)
+
+
+@cache
+def _chain(count: int) -> np.ndarray:
+    """The coupling of predictors with themselves, and then with their successors."""
+    unit = np.eye(count)
+    successors = unit[:-1, :, None] * unit[1:, None]
+    return np.concatenate([unit[:, :, None] * unit[:, None], -successors - successors.mT])
+
+
+@cache
+def _all_pairs(count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pair of predictors, and the coupling by which only their difference counts."""
+    first, second = np.triu_indices(count, 1)
+    differences = np.eye(count)[first] - np.eye(count)[second]
+    return first, second, differences[:, :, None] * differences[:, None]
 
 
 def _between(above: np.ndarray) -> np.ndarray:

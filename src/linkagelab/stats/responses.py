@@ -74,7 +74,10 @@ class Response(Protocol):
     def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> EfficientScore:
         """Of the terms, at these predictors and given the nuisance terms (Neyman's C(alpha))."""
 
-    def compare(self, null: np.ndarray, terms: np.ndarray) -> Comparison: ...
+    def compare(
+        self, null: np.ndarray, terms: np.ndarray, near: np.ndarray | None = None
+    ) -> Comparison:
+        """The null's predictors may be `near` known ones."""
 
     def levels(self, offset: np.ndarray) -> tuple[np.ndarray, np.ndarray | None]:
         """For counting: each row's level, and the levels' numbers unless they are classes."""
