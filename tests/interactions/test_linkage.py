@@ -4,8 +4,8 @@ import pytest
 from scipy.special import expit
 from sklearn.utils.estimator_checks import check_estimator
 
+from linkagelab.interactions.blocks import find_linkage
 from linkagelab.interactions.estimator import LinkageClassifier, LinkageRegressor
-from linkagelab.interactions.groups import find_linkage
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
 

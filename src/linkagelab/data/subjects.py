@@ -24,7 +24,7 @@ def find_subject(table: Table, exclude: Collection[int] = ()) -> int | None:
     values; at most five rows a value.
     """
     columns = [j for j in range(table.shape[1]) if j not in exclude]
-    if table.as_bytes is not None:
+    if 2 * len(columns) > table.shape[1] and table.as_bytes is not None:
         largest = table.as_bytes.max(axis=0)
         columns = [j for j in columns if largest[j] >= MIN_SUBJECTS - 1]
     columns = [j for j in columns if _could_be_ids(table.entries(j))]

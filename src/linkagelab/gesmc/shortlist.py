@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from linkagelab.interactions.groups import find_linkage
+from linkagelab.interactions.blocks import find_linkage
 from linkagelab.stats.evidence import association
 
 MAX_STARTING_SCHEMATA = 400

@@ -39,6 +39,7 @@ def empty_model(
             within = marginal_evidence(evaluator, residuals * score, variances * score**2)
             evidence = np.maximum(evidence, within)
     ranked = sample.order[np.argsort(-evidence[sample.order].round(6), kind="stable")].tolist()
+    ranked = [j for j in ranked if j not in scope.neighbours]
     needed = {*forced, *scope.focus, *known}
     active = tuple(j for place, j in enumerate(ranked) if place < room or j in needed)
     return WorkingModel.fitted(evaluator, active, covariates)

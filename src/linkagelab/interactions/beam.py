@@ -13,10 +13,10 @@ from linkagelab.interactions.rules import (
     factor_of,
     negation,
 )
-from linkagelab.interactions.view import View, count_of, spread, sum_of
-from linkagelab.kernels.bits import popcount
+from linkagelab.interactions.view import View, spread, sum_of
 from linkagelab.kernels.counting import first_distinct
 from linkagelab.kernels.jit import kernel
+from linkagelab.kernels.tallies import tallies
 
 MAX_FACTORS = 10
 HUBS = 8
@@ -96,8 +96,7 @@ class Beam:
         )
 
     def _scores(self, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        view = self.view
-        return _scores(contexts, self.bits, self.handicaps, view.weights, view.mean, len(view.rows))
+        return _scores(self.view, np.ascontiguousarray(contexts), self.bits, self.handicaps)
 
     def _extensions(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The context and the new factor that each flat index into the gains stands for."""
@@ -144,35 +143,30 @@ def _best(gains: np.ndarray, count: int) -> np.ndarray:
 
 @kernel
 def _scores(
-    contexts: np.ndarray,
-    bits: np.ndarray,
-    handicaps: np.ndarray,
-    weights: np.ndarray,
-    mean: float,
-    n_rows: int,
+    view: View, contexts: np.ndarray, bits: np.ndarray, handicaps: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The gain of each context with each feature and its negation (0: no better), and the split."""
     gains = np.zeros((len(contexts), len(bits), 2))
     splits = np.zeros((len(contexts), len(bits)))
+    everywhere, n_rows = view.all_rows.reshape(1, -1), len(view.rows)
+    sizes = tallies(everywhere, contexts, view.ones)
+    wholes = tallies(everywhere, contexts, view.weights)
+    counts, weights = tallies(contexts, bits, view.ones), tallies(contexts, bits, view.weights)
     for c in range(len(contexts)):
-        whole = 0
-        for w in range(len(weights)):
-            whole += weights[w] * popcount(contexts[c, w])
-        rows, total = count_of(whole), sum_of(whole, mean)
+        rows = float(sizes[0, c])
+        total = sum_of(wholes[0, c], rows, view.mean)
         before = total * total / spread(rows, n_rows)
         for f in range(len(bits)):
-            tally = 0
-            for w in range(len(weights)):
-                tally += weights[w] * popcount(contexts[c, w] & bits[f, w])
-            inside = count_of(tally)
-            excess = sum_of(tally, mean) * rows - total * inside
+            inside = float(counts[c, f])
+            within = sum_of(weights[c, f], inside, view.mean)
+            excess = within * rows - total * inside
             variance = inside * (rows - inside) * rows
             if variance == 0 or excess * excess < LEAST_SPLIT * variance:
                 continue
             splits[c, f] = excess * excess / variance
             for negated in range(2):
-                part = whole - tally if negated else tally
-                gain = sum_of(part, mean) ** 2 / spread(count_of(part), n_rows) - handicaps[f]
+                part, size = (total - within, rows - inside) if negated else (within, inside)
+                gain = part * part / spread(size, n_rows) - handicaps[f]
                 if gain > before:
                     gains[c, f, negated] = gain
     return gains, splits

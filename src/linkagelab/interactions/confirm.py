@@ -10,6 +10,7 @@ from linkagelab.data.table import Group
 from linkagelab.interactions.association import STAND_IN
 from linkagelab.interactions.forward import Selected
 from linkagelab.interactions.links import Confirmed, confirm_rules
+from linkagelab.interactions.loci import Loci
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.rule_sets import RuleSet
 from linkagelab.interactions.scope import Scope
@@ -23,11 +24,22 @@ class Confirmation(NamedTuple):
     confirmed: list[Confirmed]
     refused: Mapping[Group, Verdict]  # products of the working model, with uncorrected evidence
     model: WorkingModel  # less the products that only echo others
+    loci: Loci
+    phantoms: Mapping[Group, float]  # with corrected evidence: passed, but one locus could explain
 
 
 def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Confirmation:
     """Large groups come first and, of one order, weak ones: what fails leaves the null."""
     model, confirmed, refused = selected.model, list[Confirmed](), {}
+    members = {j for term in [*model.terms, *selected.rules] for j in term.group}
+    loci, phantoms = Loci(model.evaluator, scope, members), dict[Group, float]()
+
+    def accept(finding: Confirmed) -> None:
+        uncorrected = finding.interaction + scope.correction(len(finding.group))
+        if loci.could_explain(finding.group, uncorrected):
+            phantoms[finding.group] = max(finding.interaction, phantoms.get(finding.group, 0.0))
+        else:
+            confirmed.append(finding)
 
     def strength(term: Term) -> tuple[int, float]:
         trial = selected.trials.get(term.group)
@@ -45,15 +57,16 @@ def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Confirmation:
         best, verdict = judge_product(model, shapes or {term: 1.0})
         if (interaction := verdict.evidence - correction) > scope.threshold:
             whole = _whole_effect(model, best) - correction
-            confirmed.append(Confirmed(best, max(whole, interaction), interaction))
+            accept(Confirmed(best, max(whole, interaction), interaction))
             continue
         refused[term.group] = verdict
         if verdict.on_working_scale - correction <= scope.threshold:
             model = model.without([term])
     dissected = confirm_rules(model, scope, rules, selected.rules)
-    confirmed += dissected.confirmed
+    for finding in dissected.confirmed:
+        accept(finding)
     confirmed += list(_main_effects(model, scope, rules, dissected.loose, confirmed))
-    return Confirmation(confirmed, refused, model)
+    return Confirmation(confirmed, refused, model, loci, phantoms)
 
 
 def _within(group: Group, confirmed: list[Confirmed]) -> bool:

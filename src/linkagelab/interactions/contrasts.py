@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from linkagelab.data.table import Group
 from linkagelab.interactions.features import Features, Vocabulary
 from linkagelab.interactions.rules import (
     Rule,
@@ -22,7 +23,6 @@ from linkagelab.kernels.counting import padded_words
 
 MAX_ROWS = 65_536  # of a longer table, scans and beams see a sample
 FEWEST_ROWS = 2_048  # an order too costly for all rows is still scanned on so many
-WIDE = 1_024  # conditions; of a wider table, only the first scan sees them all
 MAX_TARGETS = 4
 NEW_CONTRASTS = 12  # a scan and order
 PROBES = 6  # a pass
@@ -57,12 +57,13 @@ class Scanner:
     def note_main_effects(self, surrogate: Surrogate, conditions: np.ndarray) -> None:
         self._scan(self._targets(surrogate), self.rows, conditions, [])
 
-    def scan_all(self, surrogate: Surrogate, report: Callable[[str], object]) -> list[Rule]:
-        """All pairs, whatever they cost; then each order that the budget allows."""
+    def scan_all(
+        self, surrogate: Surrogate, suggested: Sequence[Group], report: Callable[[str], object]
+    ) -> list[Rule]:
+        """All pairs; each order that the budget allows; and the contrasts of suggested groups."""
         coarse, targets = self.vocabulary.coarse, self._targets(surrogate)
         report("order 2")
-        paired = self.vocabulary.basis if len(coarse) > WIDE else coarse
-        found = self._scan(targets, self.rows, paired, [2])
+        found = self._scan(targets, self.rows, coarse, [2])
         few = self.rng.permutation(self.rows)[:FEWEST_ROWS]
         self.exhaustive_order = self._affordable(coarse, len(self.rows), len(targets), 1)
         self.sampled_order = self._affordable(coarse, len(few), len(targets), 1)
@@ -70,6 +71,10 @@ class Scanner:
             report(f"order {order}")
             rows = self.rows if order <= self.exhaustive_order else few
             found += self._scan(targets, rows, coarse, [order])
+        for group in suggested:
+            if len(group) > self.exhaustive_order:
+                own = np.intersect1d(coarse, self.features.of_attributes(group))
+                found += self._scan(targets, self.rows, own, [len(group)])
         return found
 
     def scan_again(self, surrogate: Surrogate, conditions: np.ndarray) -> list[Rule]:

@@ -18,8 +18,8 @@ GROUP_LINES, TERM_LINES, RULE_LINES = 16, 32, 6
 PERCENTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 
 
-def search_statement(reach: Reach, columns: Sequence[Column]) -> str:
-    n_columns = len(columns)
+def search_statement(reach: Reach, columns: Sequence[Column], n_columns: int) -> str:
+    """Of so many columns, the model holds these."""
     order = min(reach.exhaustive_order, n_columns)
     rows = "" if reach.scanned_rows == reach.n_rows else f" on {reach.scanned_rows:,} rows"
     orders = f"Orders 1 to {order} were" if order > 1 else "Order 1 was"
@@ -35,8 +35,9 @@ def search_statement(reach: Reach, columns: Sequence[Column]) -> str:
             "missed if no smaller part of it has an effect."
         )
     if order > 1 and any(column.is_binned for column in columns):
+        cuts = "quartiles" if len(columns) == n_columns else "tertiles"
         sentences.append(
-            "These scans cut numbers at their quartiles; pairs were also tried as smooth curves."
+            f"These scans cut numbers at their {cuts}; pairs were also tried as smooth curves."
         )
     return " ".join(sentences)
 

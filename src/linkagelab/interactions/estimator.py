@@ -1,8 +1,6 @@
 """LinkageClassifier and LinkageRegressor: they find which attributes act together."""
 
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterable, Sequence
 from importlib import import_module
 from numbers import Integral
 from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
@@ -10,34 +8,41 @@ from typing import TYPE_CHECKING, Annotated, Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 from annotated_types import Ge, Gt, Interval
-from joblib import effective_n_jobs
-from sklearn.utils.validation import check_is_fitted
-from tqdm import tqdm
+from sklearn.utils import check_consistent_length, column_or_1d
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from linkagelab.data.classifier import TableClassifier
+from linkagelab.data.classifier import TableClassifier, encode_labels
+from linkagelab.data.columns import Column
 from linkagelab.data.estimator import TableEstimator
-from linkagelab.data.limits import MAX_COLUMNS, check_limit
+from linkagelab.data.genotypes import VARIANT_COLUMNS, Genotypes
+from linkagelab.data.limits import check_limit
+from linkagelab.data.parameters import check_parameters
 from linkagelab.data.regressor import TableRegressor
-from linkagelab.data.subjects import find_subject, subject_codes
-from linkagelab.data.table import Name, Table
+from linkagelab.data.rows import finite_numbers
+from linkagelab.data.table import Name, Table, as_table
 from linkagelab.interactions import description, storage
 from linkagelab.interactions.frames import effects_frame, profile_frame
 from linkagelab.interactions.groups import search
 from linkagelab.interactions.inputs import (
+    Source,
+    Training,
     bins_for,
+    columns_of,
     indices_of,
-    one_thread,
-    sample_of,
     weighted_rows,
 )
+from linkagelab.interactions.planning import SearchPlan, plan_search
 from linkagelab.interactions.results import Learned, Reported, learn
+from linkagelab.interactions.scan import MAX_ORDER
 from linkagelab.interactions.scope import ALPHA, Scope
+from linkagelab.interactions.wide.shortlist import as_array
+from linkagelab.interactions.workers import Workers, one_thread, workers_for
 from linkagelab.kernels.random import RandomState, generator
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MAX_CLASSES = 200
+MAX_CLASSES, MAX_COLUMNS = 200, 2_000_000
 Columns: TypeAlias = list[Any] | tuple[Any, ...] | pd.Index | str | None
 
 SHARED_DOCUMENTATION = """
@@ -53,6 +58,8 @@ SHARED_DOCUMENTATION = """
     focus : columns of interest, such as a treatment. Only groups that hold one of them are
         reported, which makes the correction for the search smaller.
     max_order : the most attributes in a group. With 1, the model is additive.
+    scan_order : scan all sets of up to so many columns, whatever that costs. By default all pairs
+        are scanned, and larger sets as far as `effort` allows.
 
     Attributes
     ----------
@@ -63,6 +70,8 @@ SHARED_DOCUMENTATION = """
     attributes_used_ : the attributes that predictions read, which include weak effects.
     model_size_ : the number of the predictor's coefficients, for each class.
     notes_ : sentences on what the fit decided by itself, such as discounting repeated rows.
+    variants_ : after a fit on a genotype file, the chromosome, position and alleles of each
+        variant that the model names; otherwise None.
     target_name_ : the name of `y`, or "y".
 """
 
@@ -80,6 +89,7 @@ class LinkageEstimator(TableEstimator):
         covariates: Columns = None,
         focus: Columns = None,
         max_order: Annotated[int, Ge(1)] | None = None,
+        scan_order: Annotated[int, Interval(ge=2, le=MAX_ORDER)] | None = None,
     ) -> None:
         self.alpha = alpha
         self.effort = effort
@@ -89,54 +99,60 @@ class LinkageEstimator(TableEstimator):
         self.covariates = covariates
         self.focus = focus
         self.max_order = max_order
+        self.scan_order = scan_order
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, subjects: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        subjects: Any = None,
+        scanned: Iterable[np.ndarray] | None = None,
+    ) -> Self:
         """Search, test and fit.
 
         Parameters
         ----------
-        X, y : the table, which may hold numbers, text and gaps, and each row's target.
+        X, y : the table, which may hold numbers, text and gaps or be `Genotypes`, and each row's
+            target.
         sample_weight : whole numbers count copies of a row; others are sampling weights.
         subjects : each row's subject, if some have several rows. By default, a column of `X`
             that identifies subjects is taken; False says that there is none.
+        scanned : what `scan_part` returned for every part, if the scan has been run that way.
         """
-        table, given, weights, ids = weighted_rows(X, y, sample_weight, subjects)
-        check_limit(table.shape[1], MAX_COLUMNS, "columns")
-        covariates = frozenset(indices_of(self.covariates, table, "covariates"))
-        focus = frozenset(indices_of(self.focus, table, "focus"))
-        if both := covariates & focus:
-            raise ValueError(f"{table.names[min(both)]!r} cannot be both a covariate and in focus.")
-        table, targets = self._start_fit(table, given, bins_for(table))
-        check_limit(len(self._classes or ()), MAX_CLASSES, "classes")
-        ignored, notes = [], []
-        if (
-            subjects is not False
-            and (subject := find_subject(table, covariates | focus)) is not None
-        ):
-            ids, ignored = subject_codes(table, subject) if ids is None else ids, [subject]
-            notes = [f"{self.encoder_.columns[subject].title} was taken to identify subjects."]
-        sample = sample_of(self.encoder_, table, targets, weights, ids, ignored)
-        scope = Scope(table.shape[1], self.alpha, self.effort, covariates, focus, self.max_order)
-        threads = effective_n_jobs(self.n_jobs)
-        progress = partial(tqdm, disable=not self.verbose, leave=False)
-        with (
-            one_thread(),
-            progress(bar_format="{desc} [{elapsed}]") as bar,
-            ThreadPoolExecutor(threads) as pool,
-        ):
+        check_parameters(self)
+        source, given, weights, ids = weighted_rows(X, y, sample_weight, subjects)
+        with workers_for(self.n_jobs, bool(self.verbose)) as workers:
+            plan = self._plan(source, given, weights, ids, subjects is not False, workers)
+            columns, scope, order, calibration = plan.shortlist(scanned)
+            table = columns_of(source, columns)
+            self._start_fit(table, given, bins_for(source))
+            sample = plan.training.encoded(columns, table, self.encoder_)
+            rng = generator(self.random_state)
+            linkage = search(sample, scope, rng, workers.map, workers.report)
+            workers.report("fitting the predictor")
+            subject = [Column(source.names[j], False, ()).title for j in plan.training.ignored]
+            model = learn(linkage, scope, [f"{s} was taken to identify subjects." for s in subject])
+        reach = model.reach.after_first_stage(order, len(columns) < source.shape[1])
+        model, name = model._replace(reach=reach, calibration=calibration), getattr(y, "name", None)
+        whole = None if table is source else _whole(source, columns, table.names)
+        return self._adopt(model, "y" if name is None else str(name), whole)
 
-            def run(task: Callable[[int], Any], tiles: range) -> Iterable[Any]:
-                results = pool.map(task, tiles) if threads > 1 else map(task, tiles)
-                return progress(results, total=len(tiles), delay=1) if self.verbose else results
+    def scan_part(
+        self, X: Any, y: Any, part: int, parts: int, sample_weight: Any = None, subjects: Any = None
+    ) -> np.ndarray:
+        """The best hits of one of so many parts of the exhaustive scan, numbered from 0.
 
-            def report(stage: str) -> None:
-                bar.set_description_str(f"Searching: {stage}")
-
-            linkage = search(sample, scope, generator(self.random_state), run, report)
-            bar.set_description_str("Fitting the predictor")
-            model = learn(linkage, scope, notes)
-        name = getattr(y, "name", None)
-        return self._adopt(model, "y" if name is None else str(name))
+        The parts may run on different machines. Given all their results as `scanned`, and the
+        same other arguments, `fit` finds what it would have found alone.
+        """
+        if not 0 <= part < parts:
+            raise ValueError(f"part must lie between 0 and parts - 1, but is {part} of {parts}.")
+        check_parameters(self)
+        source, given, weights, ids = weighted_rows(X, y, sample_weight, subjects)
+        with workers_for(self.n_jobs, bool(self.verbose)) as workers:
+            plan = self._plan(source, given, weights, ids, subjects is not False, workers)
+            return as_array(plan.first_stage.scan(part, parts) if plan.first_stage else [])
 
     def summary(self) -> pd.DataFrame:
         """One row a group, with its effect sizes and its p-values, corrected for the search."""
@@ -166,6 +182,19 @@ class LinkageEstimator(TableEstimator):
         frame = pd.DataFrame(nearest, columns=["group", "interaction_p", "uncorrected_p", "reason"])
         frame["group"] = pd.Series(self._named(c.attributes for c in nearest), dtype=object)
         return frame.astype({"interaction_p": float, "uncorrected_p": float})
+
+    def calibration(self) -> pd.DataFrame:
+        """A wide scan's quantile plot: expected and observed -log10 p, by the order of the test.
+
+        The tests are those of each common column's trend, and of the linear products of a sample
+        of pairs. `attrs["inflation"]` holds each order's genomic inflation factor.
+        """
+        check_is_fitted(self)
+        curves = self._model.calibration
+        points = [(q.order, *p) for q in curves for p in zip(q.expected, q.observed, strict=True)]
+        frame = pd.DataFrame(points, columns=["order", "expected", "observed"])
+        frame.attrs["inflation"] = {quantiles.order: quantiles.inflation for quantiles in curves}
+        return frame
 
     def effects(self, group: Sequence[Name]) -> pd.DataFrame:
         """One member's effect at each level of the others, with 95% intervals.
@@ -199,7 +228,9 @@ class LinkageEstimator(TableEstimator):
     def search_statement(self) -> str:
         """Which orders were searched exhaustively, and which were not."""
         check_is_fitted(self)
-        return description.search_statement(self._model.reach, self.encoder_.columns)
+        return description.search_statement(
+            self._model.reach, self.encoder_.columns, self.n_features_in_
+        )
 
     def describe(self) -> str:
         """One page: the groups, and the largest terms of the predictor."""
@@ -215,7 +246,9 @@ class LinkageEstimator(TableEstimator):
             settings["random_state"] = None
         named, classes = hasattr(self, "feature_names_in_"), getattr(self, "classes_", None)
         return storage.dump(
-            storage.Saved(settings, self.encoder_, named, classes, self.target_name_, self._model)
+            storage.Saved(
+                settings, self.encoder_, named, self._whole, classes, self.target_name_, self._model
+            )
         )
 
     @classmethod
@@ -231,7 +264,27 @@ class LinkageEstimator(TableEstimator):
             self.classes_ = saved.classes
         if saved.named:
             self.feature_names_in_ = np.array(saved.encoder.names, object)
-        return self._adopt(saved.model, saved.target)
+        return self._adopt(saved.model, saved.target, saved.whole)
+
+    def _plan(
+        self, source: Source, y: Any, weights: Any, ids: Any, seek_subject: bool, workers: Workers
+    ) -> SearchPlan:
+        check_limit(source.shape[1], MAX_COLUMNS, "columns")
+        covariates = frozenset(indices_of(self.covariates, source, "covariates"))
+        focus = frozenset(indices_of(self.focus, source, "focus"))
+        if both := covariates & focus:
+            raise ValueError(
+                f"{source.names[min(both)]!r} cannot be both a covariate and in focus."
+            )
+        targets = self._targets(y)
+        check_consistent_length(range(len(source)), targets)
+        orders = self.max_order, self.scan_order
+        scope = Scope(source.shape[1], self.alpha, self.effort, covariates, focus, *orders)
+        return plan_search(Training(source, targets, weights, ids), scope, workers, seek_subject)
+
+    def _targets(self, y: Any) -> np.ndarray:
+        """Each row's class, from 0, or its number."""
+        raise NotImplementedError
 
     def _start_fit(self, X: Any, y: Any, max_bins: int) -> tuple[Table, np.ndarray]:
         return super()._start_fit(X, y, max_bins)
@@ -241,9 +294,28 @@ class LinkageEstimator(TableEstimator):
         return self.classes_.tolist() if hasattr(self, "classes_") else None
 
     def _expected(self, X: Any) -> np.ndarray:
-        table = self._checked(X)
+        table = self._own_columns(X)
         with one_thread():
             return self._model.predictor.predict(table)
+
+    def _own_columns(self, X: Any) -> Table:
+        """Of new rows, the columns that the encoder knows. Variants go by their names."""
+        check_is_fitted(self)
+        names, used = self.encoder_.names, self.attributes_used_
+        if isinstance(X, Genotypes):
+            alleles = (
+                pd.DataFrame(columns=VARIANT_COLUMNS) if self.variants_ is None else self.variants_
+            )
+            return Table(X.matched(used, alleles).reindex(columns=names))
+        if self._whole is None:
+            return self._checked(X)
+        table = as_table(X)
+        if self.variants_ is None:
+            validate_data(self, table.given, reset=False, skip_check_array=True)
+            if not table.is_frame or not set(names).issubset(table.names):
+                return columns_of(table, np.array(self._whole.kept))
+        indices_of(used, table, "The model")
+        return Table(pd.DataFrame(table.given).reindex(columns=names))
 
     def _reported(self, group: Sequence[Name]) -> Reported:
         check_is_fitted(self)
@@ -253,7 +325,16 @@ class LinkageEstimator(TableEstimator):
                 return reported
         raise ValueError(f"{group} is not one of groups_; measure_interaction takes any group.")
 
-    def _adopt(self, model: Learned, target: str) -> Self:
+    def _adopt(self, model: Learned, target: str, whole: storage.Whole | None) -> Self:
+        self._whole, self.variants_ = whole, None
+        if whole:
+            self.n_features_in_ = whole.width
+            vars(self).pop("feature_names_in_", None)
+        if whole and whole.names:
+            self.feature_names_in_ = np.array(whole.names, object)
+        if whole and whole.variants is not None:
+            variants = pd.DataFrame(whole.variants, columns=["name", *VARIANT_COLUMNS])
+            self.variants_ = variants.set_index("name")
         self._model, self.target_name_, self.notes_ = model, target, list(model.notes)
         self.groups_ = self._named(group.attributes for group in model.groups)
         self.blocks_ = self._named(model.blocks)
@@ -274,9 +355,14 @@ class LinkageClassifier(LinkageEstimator, TableClassifier):
 
     def predict(self, X: Any) -> np.ndarray:
         """The most probable class of each row, as one of the original labels."""
-        table = self._checked(X)
+        table = self._own_columns(X)
         with one_thread():
             return self.classes_[self._model.predictor.most_probable(table)]
+
+    def _targets(self, y: Any) -> np.ndarray:
+        classes, labels = encode_labels(y)
+        check_limit(len(classes), MAX_CLASSES, "classes")
+        return labels
 
 
 class LinkageRegressor(LinkageEstimator, TableRegressor):
@@ -287,6 +373,18 @@ class LinkageRegressor(LinkageEstimator, TableRegressor):
     def predict(self, X: Any) -> np.ndarray:
         """Each row's expected target."""
         return self._expected(X)[:, 0]
+
+    def _targets(self, y: Any) -> np.ndarray:
+        return finite_numbers(column_or_1d(y), "y")
+
+
+def _whole(source: Source, columns: np.ndarray, kept: list[Name]) -> storage.Whole:
+    width, places = source.shape[1], columns.tolist()
+    if isinstance(source, Genotypes):
+        variants = source.variants.loc[source.variants.index.isin(kept), VARIANT_COLUMNS]
+        return storage.Whole(width, places, None, list(variants.itertuples(name=None)))
+    named = all(isinstance(name, str) for name in source.names)
+    return storage.Whole(width, places, list(map(str, source.names)) if named else None, None)
 
 
 from_dict = LinkageEstimator.from_dict

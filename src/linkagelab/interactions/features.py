@@ -5,7 +5,7 @@ contrast of several: it holds where an odd number of them do. A *factor* is a fe
 negation, and a *rule* is a conjunction of factors. All are bitsets over the rows.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -42,7 +42,6 @@ class Vocabulary(NamedTuple):
 
     conditions: np.ndarray  # rows of (attribute, lowest code, highest code), by attribute
     coarse: np.ndarray  # those that scans combine: common values; quartiles and the middle half
-    basis: np.ndarray  # the coarse ones, less one an attribute where the others imply it
 
     @classmethod
     def learn(
@@ -56,39 +55,47 @@ class Vocabulary(NamedTuple):
             for place, j in enumerate(columns)
             for condition in _conditions(counts[starts[j] : starts[j + 1]].tolist(), numeric[j])
         ]
-        table = np.array(rows, np.int64).reshape(-1, 5)
-        return cls(table[:, :3].copy(), table[:, 3].nonzero()[0], table[:, 4].nonzero()[0])
+        table = np.array(rows, np.int64).reshape(-1, 4)
+        return cls(table[:, :3].copy(), table[:, 3].nonzero()[0])
 
 
-def _conditions(counts: list[int], numeric: bool) -> list[tuple[int, int, bool, bool]]:
-    """One attribute's (low, high, coarse, basis), from the counts of its codes, missing last."""
+def _conditions(counts: list[int], numeric: bool) -> list[tuple[int, int, bool]]:
+    """One attribute's (low, high, coarse), from the counts of its codes, missing last."""
     seen = sorted((code for code, n in enumerate(counts) if n), key=lambda code: -counts[code])
     if len(seen) <= 2:
-        return [(code, code, True, True) for code in sorted(seen)[1:]]
+        return [(code, code, True) for code in sorted(seen)[1:]]
     missing = len(counts) - 1
     numbers = sorted(set(seen) - {missing}) if numeric else []
     if len(numbers) <= FEW_NUMBERS:
-        basis = min(len(seen) - 1, COARSE_VALUES)
-        values = [(c, c, i < COARSE_VALUES, i < basis) for i, c in enumerate(seen[:MAX_VALUES])]
+        values = [(c, c, i < COARSE_VALUES) for i, c in enumerate(seen[:MAX_VALUES])]
         cuts = numbers[1:-2]
     else:
-        values = [(missing, missing, True, True)] * (counts[missing] > 0)
+        values = [(missing, missing, True)] * (counts[missing] > 0)
         cuts = numbers[:-1]
     if not cuts:
         return values
     shares = np.cumsum(counts[:missing])[cuts] / sum(counts[:missing])
     quartiles = [cuts[np.abs(shares - share).argmin()] for share in (0.25, 0.5, 0.75)]
     if len(numbers) > FEW_NUMBERS and len(set(quartiles)) == 3:
-        values.append((quartiles[0] + 1, quartiles[2], True, False))
-    return values + [(0, c, c in quartiles, c in quartiles) for c in cuts]
+        values.append((quartiles[0] + 1, quartiles[2], True))
+    return values + [(0, c, c in quartiles) for c in cuts]
 
 
 class Features:
     """Features are numbered: first the conditions, then contrasts as they are met."""
 
-    def __init__(self, conditions: np.ndarray, codes: np.ndarray, columns: np.ndarray) -> None:
-        """`columns` gives each attribute's column of the codes."""
-        self.conditions = conditions
+    def __init__(
+        self,
+        conditions: np.ndarray,
+        codes: np.ndarray,
+        columns: np.ndarray,
+        others: Collection[int] = (),
+    ) -> None:
+        """`columns` gives each attribute's column of the codes.
+
+        `others` counts the conditions of each attribute that a first stage has ruled out.
+        """
+        self.conditions, self._others = conditions, others
         self._spelled = np.column_stack([columns[conditions[:, 0]], conditions[:, 1:]])
         self.n_rows = len(codes)
         if (size := len(conditions) * self.n_rows / 8) > MAX_BYTES:
@@ -148,7 +155,7 @@ class Features:
     @cached_property
     def log_counts(self) -> np.ndarray:
         """For each order, the logarithm of the number of features."""
-        return np.log(contrast_counts(self.conditions[:, 0]).clip(1))
+        return np.log(contrast_counts(self.conditions[:, 0], self._others).clip(1))
 
     @cached_property
     def main_effects(self) -> np.ndarray:

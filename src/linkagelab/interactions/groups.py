@@ -1,12 +1,11 @@
 """From a sample to confirmed groups and blocks: the stages of the search, in order."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from linkagelab.data.columns import Column
 from linkagelab.data.table import Group
 from linkagelab.interactions.association import stand_ins
 from linkagelab.interactions.confirm import Confirmation, confirm
@@ -15,7 +14,7 @@ from linkagelab.interactions.links import Confirmed
 from linkagelab.interactions.rule_sets import RuleSet
 from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scan import Mapper
-from linkagelab.interactions.scope import ALPHA, Scope
+from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.stages import discounted, propose_terms, rediscounted
 from linkagelab.interactions.subsampling import subsampled
 from linkagelab.interactions.terms import attributes_of
@@ -42,28 +41,6 @@ class Linkage:
         return self.rules.exact and set(needed) <= set().union(*self.blocks)
 
 
-def find_linkage(
-    codes: np.ndarray,
-    sizes: np.ndarray,
-    labels: np.ndarray,
-    rng: np.random.Generator,
-    *,
-    numeric: np.ndarray | None = None,
-    effort: float = 1.0,
-    alpha: float = ALPHA,
-) -> Linkage:
-    """Search an encoder's codes. `numeric` marks the columns whose codes are ordered."""
-    numeric = np.zeros(len(sizes), bool) if numeric is None else numeric
-    columns = tuple(
-        Column(j, True, tuple(range(size)), tuple(np.arange(size - 1) + 0.5))
-        if ordered
-        else Column(j, False, tuple(range(size)))
-        for j, (size, ordered) in enumerate(zip(sizes.tolist(), numeric.tolist(), strict=True))
-    )
-    sample = Sample.of(columns, codes, {}, np.unique(labels, return_inverse=True)[1])
-    return search(sample, Scope(len(sizes), alpha, effort), rng)
-
-
 def search(
     sample: Sample,
     scope: Scope,
@@ -79,7 +56,10 @@ def search(
     judged = confirm(selected, scope, rules)
     members = sorted({j for finding in judged.confirmed for j in finding.group})
     alike = stand_ins(selected.model.evaluator, members)
-    findings = _maximal(_strongest_by_group(judged.confirmed), alike)
+    strongest = _strongest_by_group(judged.confirmed)
+    findings = _one_a_locus(_maximal(strongest, alike), judged.loci.linked)
+    for j in alike.keys() & judged.loci.linked.keys():
+        alike[j] |= judged.loci.linked[j].intersection(members)
     groups = [set(finding.group) for finding in findings]
     confirmed = [f for f in judged.confirmed if any(g.issuperset(f.group) for g in groups)]
     return Linkage(findings, _blocks(confirmed, groups), alike, confirmed, rules, selected, judged)
@@ -113,6 +93,16 @@ def _maximal(findings: list[Confirmed], alike: dict[int, set[int]]) -> list[Conf
     for finding in sorted(findings, key=repeats):
         if not any(within(finding, other) for other in kept):
             kept = [other for other in kept if not within(other, finding)] + [finding]
+    return [finding for finding in findings if finding in kept]
+
+
+def _one_a_locus(findings: list[Confirmed], linked: Mapping[int, set[int]]) -> list[Confirmed]:
+    """Drop each group whose loci all belong to a larger one, or to an equal and stronger one."""
+    kept: list[Confirmed] = []
+    for finding in sorted(findings, key=lambda finding: -len(finding.group)):
+        reaches = (set(k.group).union(*(linked.get(j, ()) for j in k.group)) for k in kept)
+        if not any(reach.issuperset(finding.group) for reach in reaches):
+            kept.append(finding)
     return [finding for finding in findings if finding in kept]
 
 

@@ -10,26 +10,21 @@ import pandas as pd
 from sklearn.utils import column_or_1d
 
 from linkagelab.data.classifier import encode_labels
-from linkagelab.data.encoding import Encoder
+from linkagelab.data.genotypes import Genotypes
 from linkagelab.data.rows import finite_numbers
 from linkagelab.data.subjects import find_subject, subject_codes
-from linkagelab.data.table import Name
+from linkagelab.data.table import Name, Table
 from linkagelab.interactions.additive import with_main_effects
 from linkagelab.interactions.effects import estimate_effects
 from linkagelab.interactions.frames import effects_frame, profile_frame
 from linkagelab.interactions.group_tables import Tabulator
-from linkagelab.interactions.inputs import (
-    bins_for,
-    indices_of,
-    one_thread,
-    sample_of,
-    weighted_rows,
-)
+from linkagelab.interactions.inputs import Training, indices_of, weighted_rows
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.stages import on_its_scale, weighed
 from linkagelab.interactions.terms import Evaluator
 from linkagelab.interactions.testing import judge_product
+from linkagelab.interactions.workers import one_thread
 
 MAX_ORDER = 8
 MOST_CLASSES = 20  # a numeric target with more values, or with fractions, is continuous
@@ -73,6 +68,12 @@ def measure_interaction(
         or more than 20 distinct numbers.
     """
     table, y, weights, ids = weighted_rows(X, y, sample_weight, subjects)
+    if isinstance(table, Genotypes):
+        named = [*indices_of(group, table, "group"), *indices_of(covariates, table, "covariates")]
+        table, ids = (
+            Table(table.frame(np.unique(named))),
+            np.arange(len(table)) if ids is None else ids,
+        )
     members, forced = indices_of(group, table, "group"), indices_of(covariates, table, "covariates")
     if not 2 <= len(members) <= MAX_ORDER:
         raise ValueError(f"group must name 2 to {MAX_ORDER} different columns; got {group!r}.")
@@ -81,7 +82,7 @@ def measure_interaction(
     classes, targets = _targets(y, continuous)
     subject = find_subject(table, [*members, *forced]) if subjects is None else None
     ids = ids if subject is None else subject_codes(table, subject)
-    sample = sample_of(Encoder.learn(table, bins_for(table)), table, targets, weights, ids)
+    sample = Training(table, targets, weights, ids).sample(np.arange(table.shape[1]))
     scope, active, tested = (
         Scope(1),
         tuple(dict.fromkeys([*members, *forced])),

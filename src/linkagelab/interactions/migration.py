@@ -26,6 +26,8 @@ def from_version_1(data: dict[str, Any], columns: tuple[Column, ...]) -> dict[st
         "limits": None,
         "candidates": [],
         "notes": [],
+        "calibration": [],
+        "whole": None,
     }
 
 

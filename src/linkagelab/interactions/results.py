@@ -12,6 +12,7 @@ from linkagelab.interactions.links import Confirmed
 from linkagelab.interactions.predictor import Predictor
 from linkagelab.interactions.rule_sets import Reach
 from linkagelab.interactions.scope import Scope
+from linkagelab.interactions.wide.calibration import Quantiles
 
 LEAST_EVIDENCE, HOPELESS = 1.0, 5.0  # of a near miss; and by how much its correction may exceed it
 SCALE, WEAK, EXPLAINED = (
@@ -19,6 +20,7 @@ SCALE, WEAK, EXPLAINED = (
     "not significant after correction",
     "explained by other terms",
 )
+PHANTOM = "one untyped locus could explain it"
 
 
 class Reported(NamedTuple):
@@ -49,6 +51,7 @@ class Learned(NamedTuple):
     reach: Reach
     candidates: Sequence[Candidate] = ()
     notes: Sequence[str] = ()
+    calibration: Sequence[Quantiles] = ()
 
 
 def learn(linkage: Linkage, scope: Scope, notes: list[str]) -> Learned:
@@ -115,8 +118,11 @@ def _candidates(linkage: Linkage, scope: Scope) -> list[Candidate]:
     for group, trial in selected.trials.items():  # extending a fitted term can show more
         rough = min(tried.get(group, 0.0), scope.correction(len(group)) + scope.threshold)
         tried[group] = max(trial.evidence, rough * (len(group) > 2))
+    for group, evidence in (phantoms := linkage.judged.phantoms).items():
+        p_values = math.exp(-evidence), math.exp(-evidence - scope.correction(len(group)))
+        ranked.append((-evidence, Candidate(group, *p_values, PHANTOM)))
     for group in dict.fromkeys([*tried, *refused, *unscaled]):
-        if any(set(group).issubset(found) for found in linkage.groups):
+        if group in phantoms or any(set(group).issubset(found) for found in linkage.groups):
             continue
         correction = scope.correction(len(group))
         needed, first = correction + scope.threshold, tried.get(group, 0.0)

@@ -16,15 +16,18 @@ from linkagelab.interactions.search import search_rules
 from linkagelab.interactions.stepwise import Classes
 from linkagelab.interactions.terms import attributes_of
 
-WORK_PER_CELL = 2e4  # words counted for each cell of the table, within the next two bounds
-LEAST_WORK, MOST_WORK = 1e8, 4e9
-
 
 class Reach(NamedTuple):
     exhaustive_order: int
     sampled_order: int
     scanned_rows: int
     n_rows: int
+
+    def after_first_stage(self, order: int, narrowed: bool) -> "Reach":
+        """That stage scans all rows. Scans of the columns that it kept are not exhaustive."""
+        if narrowed or order > self.exhaustive_order:
+            return Reach(order, order if narrowed else self.sampled_order, self.n_rows, self.n_rows)
+        return self
 
 
 @dataclass(frozen=True)
@@ -75,19 +78,20 @@ def find_rules(
     """Rules for the classes, or for what a number exceeds the offset by."""
     levels, numbers = sample.response.levels(offset)
     rows = sample.resampled()
-    attributes = [j for j in sample.order.tolist() if j not in scope.covariates]
+    attributes = [j for j in sample.order.tolist() if scope.searches((j,))]
     codes = sample.codes if np.array_equal(rows, np.arange(len(sample))) else sample.codes[rows]
     seen, labels = np.unique(levels[rows], return_inverse=True)
     numeric = np.array([column.numeric for column in sample.columns])
     vocabulary = Vocabulary.learn(codes, sample.sizes, numeric, attributes)
-    features = Features(vocabulary.conditions, codes, np.array(attributes, np.int64))
+    features = Features(vocabulary.conditions, codes, np.array(attributes, np.int64), scope.dropped)
     if scope.max_order == 1 or not len(vocabulary.conditions) or not labels.any():
         return RuleSet(
             {}, levels, features.log_counts, -math.inf, Reach(1, 1, len(rows), len(rows))
         )
     classes = Classes.of(features, labels, None if numbers is None else numbers[seen])
-    budget = scope.effort * min(max(WORK_PER_CELL * codes.size, LEAST_WORK), MOST_WORK)
-    search = search_rules(features, vocabulary, classes, budget, rng, run, report)
+    budget = scope.budget(0 if len(scope.dropped) else codes.size)
+    suggested = [tuple(map(attributes.index, group)) for group in scope.suggested]
+    search = search_rules(features, vocabulary, classes, budget, suggested, rng, run, report)
     surrogate = search.surrogate
     strengths = dict(zip(map(features.spell, surrogate.rules), surrogate.strengths, strict=True))
     evidence = -math.inf

@@ -29,6 +29,7 @@ class Sample:
     weights: np.ndarray  # as the user gave them, summed over equal rows
     clusters: Clusters
     order: np.ndarray  # of the attributes, by a hash of their contents
+    of_given: np.ndarray  # the place of each row that was given
     correlation: float = 0.0  # within clusters, by which the response's weights are discounted
     drawn_from: float = 0.0  # the observations of the whole table, if these are a subsample
 
@@ -60,7 +61,8 @@ class Sample:
         tested = counts if counted else summed(np.minimum(weights / typical, 1))
         kind = Categorical if targets.dtype.kind in "iu" else Continuous.of
         of_row = np.unique((hashes if subjects is None else subjects)[kept], return_inverse=True)[1]
-        codes = codes[kept]
+        codes, of_given = codes[kept], np.empty(len(rows), np.int32)
+        of_given[rows] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
         by_chance = subjects is None and _repeats_by_chance(columns, codes, of_row, counts)
         return cls(
             columns,
@@ -70,6 +72,7 @@ class Sample:
             summed(weights),
             Clusters(of_row, counts, subjects is not None, by_chance),
             order,
+            of_given,
         )
 
     def __len__(self) -> int:

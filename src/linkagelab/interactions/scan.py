@@ -1,25 +1,29 @@
 """Exhaustive scans: the contrasts of k conditions that follow the residual most closely."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
 
 import numpy as np
 
-from linkagelab.interactions.view import SMALL_SET, View, count_of, spread, sum_of
-from linkagelab.kernels.bits import popcount
+from linkagelab.interactions.view import SMALL_SET, View, spread, sum_of
 from linkagelab.kernels.jit import inline, kernel, routine
+from linkagelab.kernels.tallies import aligned_bitsets, tallies, tally_into, tally_space
 
 MAX_ORDER = 8
-TILE = 48  # last members a task: they stay in the first-level cache
+TILE = 128  # last members a task
+BATCH = 16  # sets of all but the last member that are counted together
 KEPT = 96
 OVERHEAD_WORDS = 24  # what scoring one contrast costs, in words counted
 
 Mapper = Callable[..., Iterable]
 
 
-def contrast_counts(attributes: np.ndarray) -> np.ndarray:
-    """For each order from 0, the sets of so many conditions on different attributes."""
-    return _count_sets(np.bincount(attributes))
+def contrast_counts(attributes: np.ndarray, others: Collection[int] = ()) -> np.ndarray:
+    """For each order from 0, the sets of so many conditions on different attributes.
+
+    `attributes` holds each condition's, and `others` the conditions that further attributes have.
+    """
+    return _count_sets(np.append(np.bincount(attributes), np.asarray(others, np.int64)))
 
 
 @kernel
@@ -40,14 +44,12 @@ def scan(
     `bits` is arranged for the view, and sorted by attribute. `run` is `map` or a parallel one.
     """
     following = np.searchsorted(attributes, attributes, side="right")
-    singles = _tallies(bits, view.weights)
+    counts, sums = _margins(bits, view)
     if order == 1:
-        scores = _single_scores(singles, view.mean, len(view.rows))
+        scores = _single_scores(counts, sums, len(view.rows))
         best = np.argsort(-scores, kind="stable")[:KEPT].tolist()
         return [(float(scores[c]), (c,)) for c in best if scores[c] > floor]
-    task = partial(
-        _scan_tile, bits, following, singles, view.weights, view.mean, len(view.rows), order, floor
-    )
+    task = partial(_scan_tile, view, bits, following, counts, sums, order, floor)
     found = [
         (score, tuple(members))
         for scores, sets in run(task, range(0, len(bits), TILE))
@@ -58,79 +60,98 @@ def scan(
 
 
 @kernel
-def _tallies(bits: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    tallies = np.zeros(len(bits), np.int64)
+def _margins(bits: np.ndarray, view: View) -> tuple[np.ndarray, np.ndarray]:
+    """Each bitset's rows, and the sum of their residuals."""
+    everywhere = view.all_rows.reshape(1, -1)
+    counts, sums = np.empty(len(bits)), np.empty(len(bits))
+    rows, weights = tallies(everywhere, bits, view.ones), tallies(everywhere, bits, view.weights)
     for c in range(len(bits)):
-        for w in range(len(weights)):
-            tallies[c] += weights[w] * popcount(bits[c, w])
-    return tallies
+        counts[c], sums[c] = rows[0, c], sum_of(weights[0, c], rows[0, c], view.mean)
+    return counts, sums
 
 
 @kernel
-def _single_scores(tallies: np.ndarray, mean: float, n_rows: int) -> np.ndarray:
-    scores = np.zeros(len(tallies))
-    for c in range(len(tallies)):
-        scores[c] = sum_of(tallies[c], mean) ** 2 / spread(count_of(tallies[c]), n_rows)
+def _single_scores(counts: np.ndarray, sums: np.ndarray, n_rows: int) -> np.ndarray:
+    scores = np.zeros(len(counts))
+    for c in range(len(counts)):
+        scores[c] = sums[c] ** 2 / spread(counts[c], n_rows)
     return scores
 
 
 @kernel
 def _scan_tile(
+    view: View,
     bits: np.ndarray,
     following: np.ndarray,
-    singles: np.ndarray,
-    weights: np.ndarray,
-    mean: float,
-    n_rows: int,
+    counts: np.ndarray,
+    sums: np.ndarray,
     order: int,
     floor: float,
     start: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Walk all prefixes of order - 1 conditions, and end each with every condition of a tile."""
-    stop = min(start + TILE, len(bits))
+    stop, n_rows, n_words = min(start + TILE, len(bits)), len(view.rows), bits.shape[1]
     scores, sets = np.zeros(KEPT), np.zeros((KEPT, order), np.int64)
-    members = np.zeros(order, np.int64)
-    prefixes = np.zeros((order, len(weights)), np.uint64)
-    depth = 0
+    members, batch = np.zeros(order, np.int64), np.zeros((BATCH, order), np.int64)
+    prefixes, parities = aligned_bitsets(order, n_words), aligned_bitsets(BATCH, n_words)
+    shared, weights = tally_space(BATCH, TILE), tally_space(BATCH, TILE)
+    depth, size, first = 0, 0, stop
     while depth >= 0:
         member = members[depth]
         if member >= stop or following[member] >= stop:
             depth -= 1
             members[depth] += 1
-            continue
-        for w in range(len(weights)):
-            prefixes[depth + 1, w] = prefixes[depth, w] ^ bits[member, w]
-        if depth < order - 2:
+        elif depth < order - 2:
+            _parity(prefixes[depth], bits[member], prefixes[depth + 1])
             depth += 1
             members[depth] = following[member]
+        else:
+            _parity(prefixes[depth], bits[member], parities[size])
+            for k in range(order):
+                batch[size, k] = members[k]
+            size, first = size + 1, min(first, max(start, following[member]))
+            members[depth] += 1
+        if size < BATCH and depth >= 0:
             continue
-        for last in range(max(start, following[member]), stop):
-            tally = 0
-            for w in range(len(weights)):
-                tally += weights[w] * popcount(prefixes[depth + 1, w] ^ bits[last, w])
-            if order == 2:
-                total, variance = _product(singles[member], singles[last], tally, mean, n_rows)
-            else:
-                total, variance = sum_of(tally, mean), spread(count_of(tally), n_rows)
-            if total * total > floor * variance:
-                members[order - 1] = last
-                floor = max(floor, _keep(scores, sets, total * total / variance, members))
-        members[depth] += 1
+        tally_into(parities[:size], bits[first:stop], view.ones, shared)
+        tally_into(parities[:size], bits[first:stop], view.weights, weights)
+        own_counts, own_sums = _margins(parities[:size], view)
+        for b in range(size):
+            n_a, sum_a = own_counts[b], own_sums[b]
+            for last in range(max(start, following[batch[b, order - 2]]), stop):
+                at, n_b, sum_b = np.uint64(last - first), counts[last], sums[last]
+                n_ab = shared[b, at]
+                sum_ab = sum_of(weights[b, at], n_ab, view.mean)
+                if order == 2:
+                    total, variance = _product(n_a, n_b, n_ab, sum_a, sum_b, sum_ab, n_rows)
+                else:
+                    total = sum_a + sum_b - 2 * sum_ab
+                    variance = spread(n_a + n_b - 2 * n_ab, n_rows)
+                if total * total > floor * variance:
+                    batch[b, order - 1] = last
+                    floor = max(floor, _keep(scores, sets, total * total / variance, batch[b]))
+        size, first = 0, stop
     return scores, sets
 
 
 @inline
-def _product(first: int, second: int, odd: int, mean: float, n_rows: int) -> tuple[float, float]:
+def _parity(first: np.ndarray, second: np.ndarray, out: np.ndarray) -> None:
+    for w in range(len(out)):
+        out[w] = first[w] ^ second[w]
+
+
+@inline
+def _product(
+    n_a: float, n_b: float, n_ab: float, sum_a: float, sum_b: float, sum_ab: float, n_rows: int
+) -> tuple[float, float]:
     """The residuals' sum against the product of two centred conditions, and its variance.
 
     Unlike the contrast itself, this keeps its power when the conditions are rare.
     """
-    both = (first + second - odd) >> 1
-    n_a, n_b = count_of(first), count_of(second)
     a, b = n_a * (1 / n_rows), n_b * (1 / n_rows)
-    total = sum_of(both, mean) - a * sum_of(second, mean) - b * sum_of(first, mean)
-    excess = (1 - 2 * a) * (1 - 2 * b) * (count_of(both) - a * n_b)
-    return total, n_a * (1 - a) * b * (1 - b) + max(excess, 0.0) + SMALL_SET / 4
+    excess = (1 - 2 * a) * (1 - 2 * b) * (n_ab - a * n_b)
+    variance = n_a * (1 - a) * b * (1 - b) + max(excess, 0.0) + SMALL_SET / 4
+    return sum_ab - a * sum_b - b * sum_a, variance
 
 
 @routine

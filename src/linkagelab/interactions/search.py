@@ -1,12 +1,13 @@
 """The interaction search: scans and beams propose rules, and least squares chooses among them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from linkagelab.interactions.contrasts import WIDE, Scanner
+from linkagelab.data.table import Group
+from linkagelab.interactions.contrasts import Scanner
 from linkagelab.interactions.features import Features, Vocabulary
 from linkagelab.interactions.proposals import propose
 from linkagelab.interactions.rules import (
@@ -38,13 +39,14 @@ def search_rules(
     vocabulary: Vocabulary,
     classes: Classes,
     budget: float,
+    suggested: Sequence[Group],
     rng: np.random.Generator,
     run: Mapper,
     report: Callable[[str], object],
 ) -> Search:
     """`run` maps the scans' tasks, and `report` hears of each stage as it starts."""
     searcher = _Searcher(features, vocabulary, classes, budget, rng, run)
-    best, scanner = searcher.run(report), searcher.scanner
+    best, scanner = searcher.run(suggested, report), searcher.scanner
     return Search(best, len(scanner.rows), scanner.exhaustive_order, scanner.sampled_order)
 
 
@@ -61,24 +63,22 @@ class _Searcher:
         self.features = features
         self.selector = Selector(features, classes)
         self.scanner = Scanner(features, vocabulary, budget, rng, run)
-        self.classes = classes
         self._propose = partial(propose, features, self.scanner.rows, budget)
         self._coarse = vocabulary.coarse
-        self._active = self._strongest(vocabulary.coarse)
 
-    def run(self, report: Callable[[str], object]) -> Surrogate:
+    def run(self, suggested: Sequence[Group], report: Callable[[str], object]) -> Surrogate:
         scanner = self.scanner
-        scanner.note_main_effects(self.selector.empty(), self._active)
-        best = self.selector.select([], [alone(c) for c in self._active.tolist()])
-        found = scanner.scan_all(best, report) + scanner.probe(best, self._scanned(best))
+        scanner.note_main_effects(self.selector.empty(), self._coarse)
+        best = self.selector.select([], [alone(c) for c in self._coarse.tolist()])
+        found = scanner.scan_all(best, suggested, report) + scanner.probe(best, self._coarse)
         report("growing rules")
         best = self._grow(best, found)
         for _ in range(PASSES - 1):
             if best.exact:
                 break
             report("scanning the residual")
-            before, conditions = best, self._scanned(best)
-            found = scanner.scan_again(best, conditions) + scanner.probe(best, conditions)
+            before = best
+            found = scanner.scan_again(best, self._coarse) + scanner.probe(best, self._coarse)
             found, scanner.composites = found + scanner.composites, []
             if found:
                 best = self._grow(best, found)
@@ -95,7 +95,7 @@ class _Searcher:
         for _ in range(ROUNDS):
             seeds = [rule for rule in best.rules if afresh or rule not in completed]
             completed.update(seeds)
-            proposals = self._propose(best, seeds, [*self._active.tolist(), *contrasts], afresh)
+            proposals = self._propose(best, seeds, [*self._coarse.tolist(), *contrasts], afresh)
             best = self.selector.select(best.rules, found, proposals)
             seen = any(set(best.rules) == set(other.rules) for other in earlier)
             idle = 0 if not seen and self._advances(best, earlier) else idle + 1
@@ -135,16 +135,3 @@ class _Searcher:
             else:
                 failures += 1
         return best
-
-    def _strongest(self, conditions: np.ndarray) -> np.ndarray:
-        """Of a wide table's conditions, those with the strongest main effects."""
-        if len(conditions) <= WIDE:
-            return conditions
-        bits = self.features.condition_bits[conditions]
-        strength = (self.features.correlations(bits, self.classes.bits) ** 2).sum(1)
-        return np.sort(conditions[np.argsort(-strength, kind="stable")[:WIDE]])
-
-    def _scanned(self, surrogate: Surrogate) -> np.ndarray:
-        """The conditions that later scans combine."""
-        own = self.features.of_attributes(self.features.attributes(surrogate.factors))
-        return np.union1d(self._active, np.intersect1d(own, self._coarse))

@@ -85,7 +85,7 @@ def propose_terms(
         )
     rules = find_rules(sample, scope, offset, rng, run, report)
     terms = [term for term in map(rule_term, rules.strengths) if scope.searches(term.group)]
-    known = [j for term in terms for j in term.group]
+    known = [j for group in [*(term.group for term in terms), *scope.suggested] for j in group]
     if selected:
         model = selected.model
         active = tuple(dict.fromkeys([*model.active, *known]))
@@ -100,7 +100,8 @@ def propose_terms(
     model = with_main_effects(selected.model, scope)
     model = model.extended(useful_rules(model, rules, [t for t in terms if len(t.group) == 1]))
     small = [term for term in terms if 1 < len(term.group) <= SMALL_GROUP]
-    groups = dict.fromkeys(term.group for term in small if term.group not in selected.trials)
+    suggested = [*(term.group for term in small), *scope.suggested]
+    groups = dict.fromkeys(group for group in suggested if group not in selected.trials)
     if groups or sample.response.discrete or model.terms != selected.model.terms:
         selected = with_products(selected._replace(model=model), scope, groups)
     useful = useful_rules(selected.model, rules, [term for term in terms if len(term.group) > 1])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, FiniteFloat, NonNegativeInt, ValidationError
+from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt, ValidationError
 
 from linkagelab.data.columns import Column
 from linkagelab.data.encoding import Encoder
@@ -14,6 +14,7 @@ from linkagelab.interactions.migration import from_version_1
 from linkagelab.interactions.predictor import DRAWS, Basis, Predictor, Surface
 from linkagelab.interactions.results import Candidate, Learned, Reported
 from linkagelab.interactions.rule_sets import Reach
+from linkagelab.interactions.wide.calibration import Quantiles
 
 CLASSIFIER, REGRESSOR = "linkagelab.LinkageClassifier", "linkagelab.LinkageRegressor"
 VERSION = 2
@@ -28,6 +29,7 @@ _SETTINGS = {
     "covariates",
     "focus",
     "max_order",
+    "scan_order",
 }
 _Index = NonNegativeInt
 _Numbers = list[FiniteFloat]
@@ -44,10 +46,20 @@ _PARSERS: dict[str, Any] = {
 }
 
 
+class Whole(NamedTuple):
+    """The training table, of which a first stage kept some columns."""
+
+    width: PositiveInt
+    kept: list[_Index]
+    names: list[str] | None  # of a table's columns; a genotype file's are not stored
+    variants: list[tuple[str, str, int, str, str]] | None  # the kept ones: name and VARIANT_COLUMNS
+
+
 class Saved(NamedTuple):
     settings: dict[str, Any]
     encoder: Encoder
     named: bool  # whether the training columns had names
+    whole: Whole | None
     classes: np.ndarray | None
     target: str
     model: Learned
@@ -70,6 +82,8 @@ class _Stored(BaseModel):
     search: Reach
     candidates: list[Candidate]
     notes: list[str]
+    calibration: list[Quantiles]
+    whole: Whole | None
 
 
 def dump(saved: Saved) -> dict[str, Any]:
@@ -100,6 +114,8 @@ def dump(saved: Saved) -> dict[str, Any]:
             "search": model.reach._asdict(),
             "candidates": [candidate._asdict() for candidate in model.candidates],
             "notes": model.notes,
+            "calibration": [quantiles._asdict() for quantiles in model.calibration],
+            "whole": saved.whole and saved.whole._asdict(),
         }
     )
 
@@ -149,12 +165,22 @@ def _load(data: dict[str, Any]) -> Saved:
     )
     _require(predictor.classifies == (classes is not None), "its limits do not suit its target")
     model = Learned(
-        stored.groups, stored.blocks, predictor, stored.search, stored.candidates, stored.notes
+        stored.groups,
+        stored.blocks,
+        predictor,
+        stored.search,
+        stored.candidates,
+        stored.notes,
+        stored.calibration,
     )
     _check(model, 1 if classes is None else len(classes))
     settings = {key: _restored(value) for key, value in data["settings"].items()}
     _require(settings.keys() <= _SETTINGS, "it has an unknown setting")
-    return Saved(settings, Encoder(columns), stored.named, classes, stored.target, model)
+    if whole := stored.whole:
+        fits = len(whole.kept) == len(columns) and max(whole.kept) < whole.width
+        fits &= whole.names is None or len(whole.names) == whole.width
+        _require(fits, "its columns are not those of its table")
+    return Saved(settings, Encoder(columns), stored.named, whole, classes, stored.target, model)
 
 
 def _check(model: Learned, outputs: int) -> None:

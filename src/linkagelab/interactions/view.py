@@ -1,7 +1,7 @@
 """Rows sorted by their residual, so that one weight a word stands for its rows' residuals.
 
 The sum of the residuals over any set of rows is then one weighted popcount. That is an
-approximation, good enough to propose rules; all proposals are scored exactly afterwards.
+approximation, good enough to propose terms; all proposals are tested exactly afterwards.
 """
 
 from typing import NamedTuple, Self
@@ -9,34 +9,36 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from linkagelab.kernels.bits import ONE, ZERO
-from linkagelab.kernels.counting import padded_words
 from linkagelab.kernels.jit import inline, kernel
+from linkagelab.kernels.tallies import LANES, MAX_WEIGHT, aligned_bitsets
 
 NOISE_FLOOR = 0.15  # of the classes' variance; below it, a few wrong labels would look like a rule
-UNIT = 4096.0  # the weight of a residual of one standard deviation
-COUNT_BITS = 24  # a tally holds its row count in these low bits, and its sum above them
+UNIT = 256.0  # the weight of a residual of one standard deviation
 SMALL_SET = 4.0  # rows added to a set's variance, so that tiny sets do not win by luck
+LEAST_WORDS = 32
 
 
 class View(NamedTuple):
     rows: np.ndarray
     weights: np.ndarray  # of each word
+    ones: np.ndarray  # the weights that count rows
     all_rows: np.ndarray
     mean: float  # of the rounded weights; nearly zero
 
     @classmethod
     def of(cls, residuals: np.ndarray, rows: np.ndarray) -> Self:
+        """Rows with equal residuals keep their order."""
         values = residuals[rows] - residuals[rows].mean()
         order = values.argsort(kind="stable")
-        n_words = padded_words(len(rows))
+        n_words = max(-(-len(rows) // (64 * LANES)) * LANES, LEAST_WORDS)
         words = np.arange(len(rows)) // -(-len(rows) // n_words)
         counts = np.bincount(words, minlength=n_words)
         means = np.bincount(words, values[order], n_words) / np.maximum(counts, 1)
         deviation = np.sqrt(max(values.var(), NOISE_FLOOR))
-        weights = np.rint(means * (UNIT / deviation)).astype(np.int64)
+        weights = np.rint(means * (UNIT / deviation)).clip(-MAX_WEIGHT, MAX_WEIGHT).astype(np.int16)
         all_rows = np.array([(1 << count) - 1 for count in counts.tolist()], np.uint64)
         mean = float((weights * counts).sum() / len(rows))
-        return cls(rows[order].astype(np.uint64), (weights << COUNT_BITS) + 1, all_rows, mean)
+        return cls(rows[order].astype(np.uint64), weights, np.ones_like(weights), all_rows, mean)
 
     def arrange(self, bits: np.ndarray) -> np.ndarray:
         """Bitsets over the table's rows, as bitsets over the view's."""
@@ -44,14 +46,9 @@ class View(NamedTuple):
 
 
 @inline
-def count_of(tally: int) -> float:
-    return float(tally & ((1 << COUNT_BITS) - 1))
-
-
-@inline
-def sum_of(tally: int, mean: float) -> float:
-    """In standard deviations."""
-    return ((tally >> COUNT_BITS) - mean * count_of(tally)) * (1 / UNIT)
+def sum_of(tally: float, count: float, mean: float) -> float:
+    """Of the residuals of so many rows with this weight, in standard deviations."""
+    return (tally - mean * count) * (1 / UNIT)
 
 
 @inline
@@ -62,7 +59,7 @@ def spread(count: float, n_rows: float) -> float:
 
 @kernel
 def _arrange(bits: np.ndarray, rows: np.ndarray, n_words: int) -> np.ndarray:
-    arranged = np.zeros((len(bits), n_words), np.uint64)
+    arranged = aligned_bitsets(len(bits), n_words)
     per_word = -(-len(rows) // n_words)
     for f in range(len(bits)):
         source = bits[f]

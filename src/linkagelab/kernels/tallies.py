@@ -96,7 +96,9 @@ def _lower_block(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     popcount = cgutils.get_or_insert_function(
         builder.module, ir.FunctionType(_WORDS, [_WORDS]), f"llvm.ctpop.v{LANES}i64"
     )
-    rows = [[row(array, first, k) for k in range(BLOCK)] for array, first in ((left, i), (right, j))]
+    rows = [
+        [row(array, first, k) for k in range(BLOCK)] for array, first in ((left, i), (right, j))
+    ]
     sums = [cgutils.alloca_once_value(builder, _SUMS(None)) for _ in range(BLOCK**2)]
     with cgutils.for_range_slice(builder, index(0), weights.nitems, index(LANES)) as (w, _):
         short = builder.load(vector(weights.data, w, ir.VectorType(ir.IntType(16), LANES)), align=2)

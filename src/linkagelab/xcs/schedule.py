@@ -27,7 +27,7 @@ from linkagelab.xcs.variation import make_operators
 FIRST_RUN, MAX_RUN, RUN_SECONDS = 64, 10_000, 0.1  # Ctrl-C waits for the end of a run of steps
 FIRST_REFINEMENT = 8_000  # the step at which bins first move; they do again at each doubling
 RECOMBINATION = {"none": kinds.NONE, "one-point": kinds.ONE_POINT, "two-point": kinds.TWO_POINT}
-BLOCK_FINDER = "linkagelab.interactions.groups:find_linkage"  # imported only if a run uses it
+BLOCK_FINDER = "linkagelab.interactions.blocks:find_linkage"  # imported only if a run uses it
 
 
 class Schedule:
