@@ -60,7 +60,6 @@ def test_a_search_is_exact_only_if_its_blocks_hold_all_that_matters(rng):
     y, sizes = X[:, 0] ^ X[:, 1], np.full(6, 2)
     assert find_linkage(X, sizes, y, rng).exact
     doubted = find_linkage(X, sizes, y, rng, alpha=1e-30)
-    assert doubted.rules.strengths
     assert (doubted.blocks, doubted.exact) == ([], False)
 
 

@@ -35,6 +35,7 @@ from linkagelab.interactions.planning import SearchPlan, plan_search
 from linkagelab.interactions.results import Learned, Reported, learn
 from linkagelab.interactions.scan import MAX_ORDER
 from linkagelab.interactions.scope import ALPHA, Scope
+from linkagelab.interactions.whole import WholeTable
 from linkagelab.interactions.wide.shortlist import as_array
 from linkagelab.interactions.workers import Workers, one_thread, workers_for
 from linkagelab.kernels.random import RandomState, generator
@@ -135,7 +136,7 @@ class LinkageEstimator(TableEstimator):
             model = learn(linkage, scope, [f"{s} was taken to identify subjects." for s in subject])
         reach = model.reach.after_first_stage(order, len(columns) < source.shape[1])
         model, name = model._replace(reach=reach, calibration=calibration), getattr(y, "name", None)
-        whole = None if table is source else _whole(source, columns, table.names)
+        whole = None if table is source else WholeTable.of(source, columns)
         return self._adopt(model, "y" if name is None else str(name), whole)
 
     def scan_part(
@@ -306,7 +307,7 @@ class LinkageEstimator(TableEstimator):
             alleles = (
                 pd.DataFrame(columns=VARIANT_COLUMNS) if self.variants_ is None else self.variants_
             )
-            return Table(X.matched(used, alleles).reindex(columns=names))
+            return Table(X.matched(list(map(str, used)), alleles).reindex(columns=names))
         if self._whole is None:
             return self._checked(X)
         table = as_table(X)
@@ -325,16 +326,13 @@ class LinkageEstimator(TableEstimator):
                 return reported
         raise ValueError(f"{group} is not one of groups_; measure_interaction takes any group.")
 
-    def _adopt(self, model: Learned, target: str, whole: storage.Whole | None) -> Self:
-        self._whole, self.variants_ = whole, None
+    def _adopt(self, model: Learned, target: str, whole: WholeTable | None) -> Self:
+        self._whole, self.variants_ = whole, whole.variant_table() if whole else None
         if whole:
             self.n_features_in_ = whole.width
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
         if whole and whole.names:
             self.feature_names_in_ = np.array(whole.names, object)
-        if whole and whole.variants is not None:
-            variants = pd.DataFrame(whole.variants, columns=["name", *VARIANT_COLUMNS])
-            self.variants_ = variants.set_index("name")
         self._model, self.target_name_, self.notes_ = model, target, list(model.notes)
         self.groups_ = self._named(group.attributes for group in model.groups)
         self.blocks_ = self._named(model.blocks)
@@ -376,15 +374,6 @@ class LinkageRegressor(LinkageEstimator, TableRegressor):
 
     def _targets(self, y: Any) -> np.ndarray:
         return finite_numbers(column_or_1d(y), "y")
-
-
-def _whole(source: Source, columns: np.ndarray, kept: list[Name]) -> storage.Whole:
-    width, places = source.shape[1], columns.tolist()
-    if isinstance(source, Genotypes):
-        variants = source.variants.loc[source.variants.index.isin(kept), VARIANT_COLUMNS]
-        return storage.Whole(width, places, None, list(variants.itertuples(name=None)))
-    named = all(isinstance(name, str) for name in source.names)
-    return storage.Whole(width, places, list(map(str, source.names)) if named else None, None)
 
 
 from_dict = LinkageEstimator.from_dict

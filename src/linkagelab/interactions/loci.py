@@ -88,6 +88,6 @@ class Loci:
         sample = self._evaluator.sample
         codes = sample.codes[:ROWS].take(variants, axis=1)
         known = codes < sample.sizes[variants]
-        values = known * codes.astype(np.float32)
+        values = np.multiply(known, codes, dtype=np.float32)
         values -= known * (values.sum(0) / known.sum(0).clip(1)).astype(np.float32)
         return (values / np.linalg.norm(values, axis=0).clip(1e-9)).T

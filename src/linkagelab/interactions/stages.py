@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from linkagelab.data.table import Group
 from linkagelab.interactions.additive import empty_model, with_main_effects
-from linkagelab.interactions.forward import Selected, useful_rules, with_products
+from linkagelab.interactions.forward import Selected, Trial, useful_rules, with_products
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.rule_sets import RuleSet, find_rules
 from linkagelab.interactions.sample import Sample
@@ -124,7 +125,9 @@ def _on_best_scale(sample: Sample, scope: Scope) -> Selected:
     model = on_its_scale(other.model)
     if _penalised(model) < _penalised(plain.model):
         return plain
-    unscaled = {group: trial for group, trial in plain.trials.items() if len(group) == 2}
+    unscaled: dict[Group, Trial] = {
+        group: trial for group, trial in plain.trials.items() if len(group) == 2
+    }
     return with_products(other._replace(model=model, unscaled=unscaled), scope)
 
 

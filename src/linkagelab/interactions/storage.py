@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt, ValidationError
+from pydantic import BaseModel, FiniteFloat, NonNegativeInt, ValidationError
 
 from linkagelab.data.columns import Column
 from linkagelab.data.encoding import Encoder
@@ -14,6 +14,7 @@ from linkagelab.interactions.migration import from_version_1
 from linkagelab.interactions.predictor import DRAWS, Basis, Predictor, Surface
 from linkagelab.interactions.results import Candidate, Learned, Reported
 from linkagelab.interactions.rule_sets import Reach
+from linkagelab.interactions.whole import WholeTable
 from linkagelab.interactions.wide.calibration import Quantiles
 
 CLASSIFIER, REGRESSOR = "linkagelab.LinkageClassifier", "linkagelab.LinkageRegressor"
@@ -46,20 +47,11 @@ _PARSERS: dict[str, Any] = {
 }
 
 
-class Whole(NamedTuple):
-    """The training table, of which a first stage kept some columns."""
-
-    width: PositiveInt
-    kept: list[_Index]
-    names: list[str] | None  # of a table's columns; a genotype file's are not stored
-    variants: list[tuple[str, str, int, str, str]] | None  # the kept ones: name and VARIANT_COLUMNS
-
-
 class Saved(NamedTuple):
     settings: dict[str, Any]
     encoder: Encoder
     named: bool  # whether the training columns had names
-    whole: Whole | None
+    whole: WholeTable | None
     classes: np.ndarray | None
     target: str
     model: Learned
@@ -83,7 +75,7 @@ class _Stored(BaseModel):
     candidates: list[Candidate]
     notes: list[str]
     calibration: list[Quantiles]
-    whole: Whole | None
+    whole: WholeTable | None
 
 
 def dump(saved: Saved) -> dict[str, Any]:

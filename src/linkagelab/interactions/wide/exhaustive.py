@@ -116,7 +116,7 @@ class ProductScan:
         criterion = Criterion(floor, floor - float(chdtri(1, share)), variance, self.kurtosis)
         scan = partial(scan_box, self.view, criterion, leading, last, following)
         cut = int(np.diff(ranges)[:, 0].argmax())
-        edges = np.linspace(*ranges[cut], pieces + 1).astype(int)
+        edges = np.linspace(ranges[cut, 0], ranges[cut, 1], pieces + 1).astype(int)
 
         def task(piece: int) -> tuple[np.ndarray, np.ndarray]:
             part = ranges.copy()

@@ -249,7 +249,7 @@ def _quick_statistics(
     linear_floor = np.float32(criterion.floor - criterion.bonus)
     for i in range(size):
         passed = np.int32(passed + ((linear[i] >= linear_floor) | (whole[i] >= floor)))
-    return passed
+    return int(passed)
 
 
 @kernel

@@ -129,9 +129,9 @@ class Recoding:
         kinds = set(chunk.dtypes) if isinstance(chunk, pd.DataFrame) else {chunk.dtype}
         if all(isinstance(kind, np.dtype) and kind.char in "bBhHiIlLqQfd" for kind in kinds):
             values = np.asarray(chunk)
-            order = "F" if abs(values.strides[0]) < abs(values.strides[1]) else "C"
-            codes = _small_numbers(np.array(values, order=order).ravel(order))
-            codes = codes.reshape(values.shape, order=order)
+            axes = np.argsort(-np.abs(values.strides))  # read them in the order of memory
+            lines = np.array(values.transpose(axes), order="C")
+            codes = _small_numbers(lines.ravel()).reshape(lines.shape).transpose(axes)
         self._codes[:, start:stop] = codes
         for j in (start + np.flatnonzero((codes == CODES).any(0))).tolist():
             self._codes[:, j] = self._codes_for(j)
@@ -190,7 +190,7 @@ def _variables(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each variable's column; two levels' first and last codes; three levels' rows and places."""
     room = 0
     for j in range(len(counts)):
-        room += 1 + np.count_nonzero(counts[j]) // 2
+        room += 1 + int(np.count_nonzero(counts[j])) // 2
     columns, ranges = np.zeros(room, np.int64), np.zeros((room, 2, 2), np.uint8)
     levels, size = np.zeros((room, 2, 3)), 0
     spans, left = np.zeros((3, 2), np.int64), np.zeros(CODES, np.int64)
@@ -205,7 +205,7 @@ def _variables(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
                     left[code] = counts[j, code]
                 left[left.argmax()] = 0
             for level in range(1, 3) if variable else range(0):
-                code = left.argmax()
+                code = int(left.argmax())
                 spans[level, 0], spans[level, 1] = (code, code) if left[code] else (1, 0)
                 left[code] = 0
             rows = levels[size, 0]
