@@ -107,7 +107,7 @@ class _Searcher:
 
     def _advances(self, new: Surrogate, earlier: list[Surrogate]) -> bool:
         """Prices depend on the rules present, so rules can replace one another without end."""
-        step = PROGRESS * min(new.error, self.classes.total_error - new.error)
+        step = PROGRESS * min(new.error, self.selector.classes.total_error - new.error)
         return new.error < min(other.error for other in earlier) - step or (
             new.objective < min(other.objective for other in earlier) - step
         )
