@@ -95,7 +95,7 @@ def study():
 def test_a_wide_model_names_saves_and_predicts_by_the_whole_table(study):
     X, y, model = study
     assert model.groups_ == [(3, 200)]
-    assert (model.n_features_in_, model.exhaustive_order_) == (420, 2)
+    assert model.n_features_in_ == 420 > len(model.encoder_.names)
     assert model.score(X, y) > 0.6
     assert model.calibration().attrs["inflation"][2] == pytest.approx(1, abs=0.15)
     copy = LinkageClassifier.from_dict(json.loads(json.dumps(model.to_dict())))

@@ -5,9 +5,9 @@ An untyped locus that acts additively makes the markers around it look as if the
 """
 
 from collections.abc import Collection
-from itertools import combinations
 
 import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from linkagelab.data.table import Group
 from linkagelab.interactions.association import marginal_evidence
@@ -53,13 +53,13 @@ class Loci:
         sizes = abs(self._correlations(members))
         chance = STANDARD_ERRORS / min(len(sample), ROWS) ** 0.5
         variants, places = np.array(self._variants), np.searchsorted(self._variants, members)
-        for j, row in zip(members, sizes, strict=True):
-            self._neighbours[j] = {j, *variants[row > max(NEIGHBOUR, chance)].tolist()}
-        for (a, j), (b, k) in combinations(enumerate(members), 2):
-            shared = not self._neighbours[j].isdisjoint(self._neighbours[k])
-            if shared or sizes[a, places[b]] > max(LINKED, chance):
-                self.linked[j].add(k)
-                self.linked[k].add(j)
+        near = sizes > max(NEIGHBOUR, chance)
+        for j, row in zip(members, near, strict=True):
+            self._neighbours[j] = {j, *variants[row].tolist()}
+        shared = 1.0 * near @ near.T > 0
+        loci = connected_components(shared | (sizes[:, places] > max(LINKED, chance)))[1]
+        for j, locus in zip(members, loci, strict=True):
+            self.linked[j] = set(np.array(members)[loci == locus].tolist()) - {j}
 
     def could_explain(self, group: Group, evidence: float) -> bool:
         """Whether two members share a locus with a main effect. The evidence is uncorrected."""
