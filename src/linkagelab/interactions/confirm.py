@@ -36,7 +36,7 @@ def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Confirmation:
 
     def accept(finding: Confirmed) -> None:
         uncorrected = finding.interaction + scope.correction(len(finding.group))
-        if loci.could_explain(finding.group, uncorrected):
+        if loci.could_explain(finding.term, uncorrected):
             phantoms[finding.group] = max(finding.interaction, phantoms.get(finding.group, 0.0))
         else:
             confirmed.append(finding)

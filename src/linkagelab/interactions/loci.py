@@ -4,22 +4,24 @@ An untyped locus that acts additively makes the markers around it look as if the
 (de los Campos, Sorensen and Toro, 2019). Loci are told from linkage disequilibrium alone.
 """
 
+import math
 from collections.abc import Collection
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from linkagelab.data.table import Group
 from linkagelab.interactions.association import marginal_evidence
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scope import Scope
-from linkagelab.interactions.terms import Evaluator
+from linkagelab.interactions.terms import Evaluator, Term
 from linkagelab.stats.glm import least_squares
 
 LEAST_VARIANTS, MAX_INBREEDING = 5, 0.1  # of a table that is taken for genotypes
-LINKED, NEIGHBOUR = 0.1, 0.2  # correlations: of two variants, and of each with a third
-STANDARD_ERRORS = 4.5  # that either must also exceed
+LINKED, NEIGHBOUR = 0.05, 0.2  # correlations that join two variants: their own, or with a third
+CORRELATED = 0.1
+STANDARD_ERRORS = 4.5  # that each of these must also exceed
+LEFTOVER_LEVEL = 0.02
 MAIN_SHARE = 0.5  # of an interaction's evidence, that a main effect which explains it shows
 ROWS, CHUNK = 16_384, 256
 
@@ -47,6 +49,7 @@ class Loci:
         self._variants = sorted(genotype_columns(sample, scope) - scope.covariates)
         members = sorted(set(attributes).intersection(self._variants))
         self._neighbours: dict[int, set[int]] = {}
+        self._correlated: dict[int, set[int]] = {}
         self.linked: dict[int, set[int]] = {j: set() for j in members}
         if len(members) < 2:
             return
@@ -54,26 +57,37 @@ class Loci:
         chance = STANDARD_ERRORS / min(len(sample), ROWS) ** 0.5
         variants, places = np.array(self._variants), np.searchsorted(self._variants, members)
         near = sizes > max(NEIGHBOUR, chance)
-        for j, row in zip(members, near, strict=True):
-            self._neighbours[j] = {j, *variants[row].tolist()}
+        for j, row in zip(members, sizes, strict=True):
+            self._neighbours[j] = {j, *variants[row > max(NEIGHBOUR, chance)].tolist()}
+            self._correlated[j] = set(variants[row > max(CORRELATED, chance)].tolist()) - {j}
         shared = 1.0 * near @ near.T > 0
         loci = connected_components(shared | (sizes[:, places] > max(LINKED, chance)))[1]
         for j, locus in zip(members, loci, strict=True):
             self.linked[j] = set(np.array(members)[loci == locus].tolist()) - {j}
 
-    def could_explain(self, group: Group, evidence: float) -> bool:
-        """Whether two members share a locus with a main effect. The evidence is uncorrected."""
-        near = {
-            variant
-            for j in group
-            if not self.linked.get(j, set()).isdisjoint(group)
-            for variant in self._neighbours[j]
-        }
-        if not near:
+    def could_explain(self, term: Term, evidence: float) -> bool:
+        """Whether one additive locus could make a term pass with this uncorrected evidence.
+
+        Two members must share a locus. Either they are correlated and it has a main effect, or
+        its other variants have an effect that the term and its members leave unexplained.
+        """
+        evaluator, group = self._evaluator, term.group
+        sharing = [j for j in group if not self.linked.get(j, set()).isdisjoint(group)]
+        if not sharing:
             return False
-        null = WorkingModel.fitted(self._evaluator, (), self._covariates)
-        main = marginal_evidence(self._evaluator, *null.response.residuals(null.linear))
-        return bool(main[list(near)].max() > MAIN_SHARE * evidence)
+        locus = set(sharing).union(*(self.linked[j] for j in sharing))
+        variants = sorted(set().union(*(self._neighbours[j] for j in locus)))
+
+        def strongest(terms: list[Term]) -> float:
+            model = WorkingModel.fitted(evaluator, (), [*self._covariates, *terms])
+            residuals = model.response.residuals(model.linear)
+            return float(marginal_evidence(evaluator, *residuals)[variants].max())
+
+        correlated = any(not self._correlated[j].isdisjoint(group) for j in sharing)
+        if correlated and strongest([]) > MAIN_SHARE * evidence:
+            return True
+        own = [*map(evaluator.main_effect, group), *term.margins(), term]
+        return strongest(own) > math.log(len(variants) / LEFTOVER_LEVEL)
 
     def _correlations(self, members: list[int]) -> np.ndarray:
         rows = np.arange(min(len(self._evaluator.sample), ROWS))
