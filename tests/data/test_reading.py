@@ -1,4 +1,7 @@
+import csv
 import gzip
+import io
+from unittest import mock
 
 import numpy as np
 import openpyxl
@@ -11,6 +14,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from linkagelab.data import limits
+from linkagelab.data.files.delimited import read_delimited
 from linkagelab.data.files.reading import read_table
 
 CLEAN = pd.DataFrame(
@@ -418,3 +422,32 @@ def test_a_long_text_is_held_once(read):
     long = "a long remark " * 10 + "ends"
     column = read("remark,n\n" + f"{long},1\n,2\n" * 3)["remark"]
     assert column[0] == long and column[0] is column[2] and column.isna().sum() == 3
+
+
+CELLS = st.sampled_from(["0", "1", "-2", "1e3", "100%", "007", "1.0", "", "NA", "-", "9" * 16])
+
+
+@given(st.lists(st.tuples(CELLS, CELLS, CELLS), min_size=1, max_size=4))
+def test_columns_of_whole_numbers_are_read_as_any_others(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("table") / "table.csv"
+    path.write_text("a,b,c,d\n" + "".join(",".join(row) + ",x\n" for row in rows))
+    together = read_table(path, header=1)
+    with mock.patch("linkagelab.data.files.values.whole_numbers", return_value=[]):
+        singly = read_table(path, header=1)
+    assert_frame_equal(together, singly)
+    assert together.attrs == singly.attrs
+
+
+@given(st.lists(st.tuples(*[st.text('ab,"\n é', max_size=5)] * 2), min_size=1), st.booleans())
+def test_cells_are_split_as_the_csv_module_wrote_them(rows, last_line_ends):
+    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([("x", "y")] * 99 + rows)
+    grid = read_delimited(text.getvalue()[: None if last_line_ends else -1], (), ",")
+    assert len(grid.columns[0].codes) == 99 + len(rows) and not grid.ragged
+    for i, row in enumerate(rows, 99):
+        assert grid.words(i) == [cell.strip() for cell in row]
+
+
+def test_more_words_than_the_tokeniser_remembers(read):
+    numbers = np.random.default_rng(0).integers(200_000, size=(100_000, 2))
+    table = pd.DataFrame(numbers, columns=["a", "b"])
+    assert_frame_equal(read(table.to_csv(index=False)), table)

@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from linkagelab.data.words import split_vocabulary
+
 _SHEET_ERRORS = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
 MISSING = ["", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", *_SHEET_ERRORS]
 _SPACES = " \t\r\n\0\xa0\u200b\u3000\ufeff"
@@ -26,7 +28,7 @@ _PLAINER = [  # currency and percent signs, then three ways to write a minus
 _GROUPED_NUMBER = r"^[+-]?([1-9]\d{{0,2}}([{thousands} ']\d{{3}})+|\d*)([{decimal}]\d+)?$"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cells:
     """Row i holds `words[codes[i]]`. The other arrays have one entry for each word."""
 
@@ -40,7 +42,8 @@ class Cells:
     comma: np.ndarray  # the number if "," is
 
     def take(self, rows: np.ndarray | slice) -> Self:
-        return replace(self, codes=self.codes[rows])
+        facts = self.blank, self.missing, self.no_number, self.is_code, self.point, self.comma
+        return type(self)(self.codes[rows], self.words, *facts)
 
     def text(self, row: int) -> str:
         return self.words[self.codes[row]].as_py()
@@ -88,39 +91,42 @@ class Grid:
     separator: str = ""
     weights: np.ndarray | None = None
     notes: list[str] = field(default_factory=list)
+    _spelled: dict[int, list[str]] = field(default_factory=dict)
 
     def words(self, row: int) -> list[str]:
-        return [cells.text(row) for cells in self.columns]
+        if row not in self._spelled:
+            self._spelled[row] = [cells.text(row) for cells in self.columns]
+        return self._spelled[row]
 
 
 def to_cells(texts: Iterable[Any], missing: list[str] = MISSING) -> list[Cells]:
-    """From lists or Arrow arrays. All columns are read in one pass, so width costs little."""
-    columns = list(map(_as_words, texts))
-    words = pa.concat_arrays([own_words for own_words, _ in columns])
+    """From columns of one length, as lists or as chunked Arrow dictionaries."""
+    columns = [
+        text.combine_chunks()
+        if isinstance(text, pa.ChunkedArray)
+        else pa.array(text, pa.large_string()).dictionary_encode()
+        for text in texts
+    ]
+    codes = np.array([column.indices.to_numpy() for column in columns], np.uint32)
+    codes[1:] += np.cumsum([len(c.dictionary) for c in columns], dtype=np.uint32)[:-1, None]
+    words = pa.concat_arrays([column.dictionary for column in columns])
+    return coded_cells(words, codes, codes.shape[1], missing)
+
+
+def coded_cells(
+    words: pa.Array, codes: np.ndarray, height: int, missing: list[str] = MISSING
+) -> list[Cells]:
+    """From `words[codes[column, row]]`. Each distinct word is read once, so width costs little."""
+    distinct = pc.utf8_trim(words, _SPACES).dictionary_encode()
+    words, word_of = distinct.dictionary, distinct.indices.to_numpy().copy()
+    held, spans = split_vocabulary(codes, height, word_of)
     blank = _flags(pc.equal(words, ""))
     absent = _flags(pc.is_in(words, pa.array(missing)))
     point, comma = _numbers(words)
     no_number = absent | _matches(words, _MISSING_NUMBER, np.isnan(point))
-    facts = (words, blank, absent, no_number, _matches(words, _CODE, point == comma), point, comma)
-    cells, start = [], 0
-    for own_words, codes in columns:
-        own = slice(start, start + len(own_words))
-        cells.append(Cells(codes, *(fact[own] for fact in facts)))
-        start = own.stop
-    return cells
-
-
-def _as_words(text: Any) -> tuple[pa.Array, np.ndarray]:
-    """The distinct words, without stray spaces, and each row's place among them."""
-    text = pa.array(text, pa.string()) if isinstance(text, list | tuple) else text
-    text = (text.fill_null("") if text.null_count else text).dictionary_encode()
-    if isinstance(text, pa.ChunkedArray):
-        text = text.combine_chunks()
-    trimmed = pc.utf8_trim(text.dictionary, _SPACES)
-    if not trimmed.equals(text.dictionary):
-        text = trimmed.dictionary_encode().take(text.indices)
-    codes = text.indices.to_numpy().astype(np.min_scalar_type(len(text.dictionary)))
-    return text.dictionary.cast(pa.large_string()), codes
+    facts = (blank, absent, no_number, _matches(words, _CODE, point == comma), point, comma)
+    parts = (map(fact.take(held).__getitem__, spans) for fact in (words, *facts))
+    return list(map(Cells, codes[:, :height], *parts))
 
 
 def _numbers(words: pa.Array) -> tuple[np.ndarray, np.ndarray]:

@@ -5,20 +5,20 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
-from linkagelab.data.files.cells import Grid, to_cells
+from linkagelab.data.files.cells import Grid, coded_cells
 from linkagelab.data.files.header import HEAD_ROWS, TITLE_ROWS
 from linkagelab.data.limits import check_file_size
 from linkagelab.data.wording import name_key
+from linkagelab.kernels.jit import routine
 
 _SEPARATORS = "\t;,| "  # of two that fit equally well, the first wins
 _QUOTED = r'("[^"]*(?:""[^"]*)*")'
-_WORDS = pa.dictionary(pa.int32(), pa.string())
+_NEWLINE, _SPACE, _QUOTE = b'\n "'
+_RECENT_WORDS = 2**16
 
 
 def read_delimited(text: str, expected: Collection[str], separator: str | None) -> Grid:
@@ -31,46 +31,81 @@ def read_delimited(text: str, expected: Collection[str], separator: str | None) 
         separator, width = "\t", 1
     else:
         separator, width = _find_separator(lines, separator or _SEPARATORS)
-    check_file_size(text.count("\n"), width)
-    text = _unpadded(text, separator)
-    ragged: dict[int, list[str]] = {}
-
-    def set_aside(row: Any) -> str:
-        ragged[row.number - 1] = _split([row.text], separator)[0]
-        return "skip"
-
-    names = list(map(str, range(width)))
-    table = pyarrow.csv.read_csv(
-        pa.py_buffer((text + "\n\n").encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**25),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=set_aside,
-        ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, _WORDS), check_utf8=False),
-    )
-    if ragged:
-        fitted = [row[:width] + [""] * (width - len(row)) for row in ragged.values()]
-        places = np.delete(np.arange(len(table) + len(ragged)), list(ragged))
-        extra = pa.table(list(zip(*fitted, strict=True)), schema=table.schema)
-        table = pa.concat_tables([table, extra]).combine_chunks()
-        table = table.take(np.argsort(np.append(places, list(ragged))))
-    columns = to_cells(table.columns)
-    if any(cells.text(-1) for cells in columns):  # the empty line added above was swallowed
-        raise ValueError(f"row {len(table)} has an open quote that is never closed.")
-    return Grid(columns, ragged=ragged, separator=separator)
+    data = np.frombuffer((_unpadded(text) if separator == " " else text).encode(), np.uint8)
+    check_file_size(height := int(np.count_nonzero(data == _NEWLINE)), width)
+    codes, rows = np.zeros((width, height + 1), np.uint32), np.zeros((height + 2, 2), np.int64)
+    letters, ends = np.empty_like(data), np.zeros(codes.size + 2, np.int64)
+    recent = np.zeros(_RECENT_WORDS, np.uint32)
+    height, n_words, is_open = _tokenise(data, ord(separator), codes, rows, letters, ends, recent)
+    if is_open:
+        raise ValueError(f"row {height} has an open quote that is never closed.")
+    starts, lengths = rows[: height + 1].T
+    ragged = {
+        row: _split([bytes(data[starts[row] : starts[row + 1] - 1]).decode()], separator)[0]
+        for row in np.flatnonzero((lengths[:-1] != width) & (np.diff(starts) > 1)).tolist()
+    }
+    words = pa.LargeStringArray.from_buffers(n_words, pa.py_buffer(ends), pa.py_buffer(letters))
+    return Grid(coded_cells(words, codes, height), ragged=ragged, separator=separator)
 
 
-def _unpadded(text: str, separator: str) -> str:
+@routine
+def _tokenise(
+    data: np.ndarray,
+    separator: int,
+    codes: np.ndarray,
+    rows: np.ndarray,
+    letters: np.ndarray,
+    ends: np.ndarray,
+    recent: np.ndarray,
+) -> tuple[int, int, bool]:
+    """Fill `codes[column, row]`, and `rows` with each one's first byte and count of fields.
+
+    Word w is `letters[ends[w] : ends[w + 1]]`, and word 0 is empty. `recent` holds the last word
+    with each hash, so most words are stored once, though not all. Returns the counts of rows and
+    words, and whether a quote is left open.
+    """
+    one = np.uint64(1)  # unsigned indices need no test for being negative
+    at = row = column = start = np.uint64(0)
+    n_words, size, quoted = one, np.uint64(len(data)), False
+    while at < size or column or not row:
+        end, key, first = start, np.uint64(0), at
+        while first < size and data[first] == _SPACE != separator:
+            first += one
+        if quoted := first < size and data[first] == _QUOTE:
+            at = first + one
+        while at < size and (quoted or (data[at] != separator and data[at] != _NEWLINE)):
+            byte, at = data[at], at + one
+            if quoted and byte == _QUOTE:  # two stand for one
+                if not (quoted := at < size and data[at] == _QUOTE):
+                    continue
+                at += one
+            letters[end], end, key = byte, end + one, key * np.uint64(1_021) + byte
+        if column < len(codes):
+            slot = key & np.uint64(_RECENT_WORDS - 1)
+            word = np.uint64(recent[slot])
+            old, new = np.uint64(ends[word]), start
+            if np.uint64(ends[word + one]) - old == end - start:
+                while new < end and letters[old] == letters[new]:
+                    old, new = old + one, new + one
+            if new < end or old < np.uint64(ends[word + one]):
+                recent[slot] = word = n_words
+                n_words += one
+                ends[n_words] = start = end
+            codes[column, row] = word
+        column += one
+        if at == size or data[at] == _NEWLINE:
+            rows[row, 1], rows[row + one, 0] = column, at + one
+            row, column = row + one, np.uint64(0)
+        at += one
+    return int(row), int(n_words), quoted
+
+
+def _unpadded(text: str) -> str:
     """Without the spaces that align columns. What stands within quotes stays as it is."""
-    if separator == " " and any(gap in f"\n{text}\n" for gap in ("  ", "\t", " \n", "\n ")):
-        gaps = rf"(?m)(?<!\S){_QUOTED}|^[ \t]+|[ \t]+$|([ \t]{{2,}}|\t)"
-        return re.sub(gaps, lambda found: found[1] or (" " if found[2] else ""), text)
-    if separator != " " and '"' in text and ' "' in text:
-        return re.sub(rf"(?<![^\n{re.escape(separator)}]) *{_QUOTED}", r"\1", text)
-    return text
+    if not any(gap in f"\n{text}\n" for gap in ("  ", "\t", " \n", "\n ")):
+        return text
+    gaps = rf"(?m)(?<!\S){_QUOTED}|^[ \t]+|[ \t]+$|([ \t]{{2,}}|\t)"
+    return re.sub(gaps, lambda found: found[1] or (" " if found[2] else ""), text)
 
 
 def _is_one_column(lines: list[str], expected: Collection[str]) -> bool:

@@ -99,7 +99,9 @@ def repeats_of(grid: Grid, header: int, rows: np.ndarray) -> np.ndarray:
         return np.zeros(len(rows), bool)
     names, suspects = grid.words(header), rows
     for cells in grid.columns[:20]:
-        is_name = cells.spelling(names) & (cells.counts <= len(rows) / 10 + 2) & ~cells.is_number
+        is_name = (cells.counts <= len(rows) / 10 + 2) & ~cells.is_number
+        if is_name[cells.codes[suspects]].any():
+            is_name &= cells.spelling(names)
         is_name[cells.codes[header]] = True
         suspects = suspects[is_name[cells.codes[suspects]]]
     keys, again = list(map(name_key, names)), []

@@ -104,7 +104,10 @@ def _header_and_rows(
     grid: Grid, expected: Collection[str], given: Sequence[int] | None
 ) -> tuple[list[str], np.ndarray]:
     """The names, or none, and the indices of the data rows."""
-    filled = np.array([(~cells.blank).take(cells.codes) for cells in grid.columns])
+    filled = np.ones((len(grid.columns), len(grid.columns[0].codes)), bool)
+    for flags, cells in zip(filled, grid.columns, strict=True):
+        if cells.blank[blank := cells.blank.argmax()]:
+            np.not_equal(cells.codes, int(blank), out=flags)
     filled[:, [row for row, fields in grid.ragged.items() if "".join(fields)[:1] == "#"]] = False
     rows, notes = np.flatnonzero(filled.any(axis=0)), grid.notes
     if not len(rows):

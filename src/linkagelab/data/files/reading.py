@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import TypedDict, Unpack
 
@@ -94,8 +95,10 @@ def declare(sheet: Sheet, types: Mapping[str, str] | None) -> tuple[Sheet, dict[
 
 def typed(sheet: Sheet, names: Iterable[str], types: Mapping[str, str]) -> pd.DataFrame:
     decimal, types = values.decimal_mark(sheet), {**sheet.types, **types}
-    columns, doubtful, earlier = {}, [], len(sheet.notes)
-    for name in names:
+    columns, doubtful, earlier, names = {}, [], len(sheet.notes), list(names)
+    whole = values.whole_numbers(sheet, (name for name in names if types.get(name) != "nominal"))
+    done = {name for frame in whole for name in frame.columns.tolist()}
+    for name in filterfalse(done.__contains__, names):
         kind = types.get(name)
         if kind == "numeric" or (kind is None and values.holds_numbers(sheet, name, decimal)):
             columns[name] = values.as_numbers(sheet, name, decimal)
@@ -109,4 +112,4 @@ def typed(sheet: Sheet, names: Iterable[str], types: Mapping[str, str]) -> pd.Da
             f"NA is read as missing in {listed(doubtful)}. Where it is a category, declare the "
             "column nominal."
         )
-    return pd.DataFrame(columns)
+    return pd.concat([*whole, pd.DataFrame(columns)], axis=1)[names]

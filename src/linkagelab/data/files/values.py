@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Literal
 
@@ -15,6 +15,7 @@ from linkagelab.data.columns import MAX_CATEGORIES
 from linkagelab.data.files.cells import MISSING, Cells
 from linkagelab.data.files.layout import Sheet
 from linkagelab.data.wording import listed
+from linkagelab.kernels.jit import routine
 from linkagelab.wording import counted
 
 FEW_VALUES = 12  # up to this many distinct numbers or dates serve well as categories
@@ -60,6 +61,45 @@ def _has_versions(cells: Cells, numbers: np.ndarray) -> bool:
 def _fitting_marks(cells: Cells, words: np.ndarray) -> dict[str, np.ndarray]:
     readings = {".": cells.point, ",": cells.comma}
     return {mark: read for mark, read in readings.items() if not np.isnan(read[words]).any()}
+
+
+def whole_numbers(sheet: Sheet, names: Iterable[str]) -> list[pd.DataFrame]:
+    """The columns of a few whole numbers, such as genotypes: those without gaps, and those with.
+
+    They leave nothing to judge and fill wide tables, so they are written straight into one array.
+    """
+    groups: list[dict[str, Cells]] = [{}, {}, {}]
+    for name in names:
+        c = sheet.columns[name]
+        groups[_wholeness(c.codes, c.point, c.comma, c.is_code, c.missing)][name] = c
+    frames = []
+    for group, dtype in zip(groups, (np.int64, float), strict=False):
+        block = np.empty((len(group), len(sheet.rows)), dtype)
+        with np.errstate(invalid="ignore"):  # a word that no row holds, such as the column's name
+            for numbers, cells in zip(block, group.values(), strict=True):
+                cells.point.astype(dtype).take(cells.codes, out=numbers, mode="clip")
+        frames.append(pd.DataFrame(block.T, columns=list(group), copy=False))
+    return frames
+
+
+@routine
+def _wholeness(
+    codes: np.ndarray, point: np.ndarray, comma: np.ndarray, is_code: np.ndarray, gap: np.ndarray
+) -> int:
+    """0 if the rows hold a few whole numbers, 1 if some are missing besides, and else 2."""
+    if len(point) > 64:  # the words held are the bits of one number
+        return 2
+    held = np.uint64(0)
+    for row in range(len(codes)):
+        held |= np.uint64(1) << np.uint64(codes[row])
+    numbers = gaps = 0
+    for word in range(len(point)):
+        if held >> np.uint64(word) & np.uint64(1):
+            is_whole = point[word] == comma[word] == np.rint(point[word]) and not is_code[word]
+            if not (gap[word] or (is_whole and abs(point[word]) < 2**53)):
+                return 2
+            numbers, gaps = numbers + is_whole, gaps | gap[word]
+    return gaps if numbers else 2
 
 
 def holds_numbers(sheet: Sheet, name: str, decimal: str | None) -> bool:
