@@ -21,22 +21,37 @@ from linkagelab.baselines.tree import (
 from linkagelab.data.classifier import TableClassifier
 from linkagelab.data.encoding import Encoder
 from linkagelab.data.table import as_table
+from linkagelab.kernels.jit import routine
 
 _RANKED_VALUES = 32  # up to here the encoder ranks numbers; its bins for more go unused
 
 
 class C45Classifier(TableClassifier):
-    """A decision tree with gain ratio, multiway splits and pessimistic pruning.
+    """The C4.5 decision tree (Quinlan, 1993), with the details and defaults of Weka's J48.
+
+    Each node tests the attribute with the best gain ratio, among those with at least the average
+    information gain. A nominal attribute gets a branch for each value, and a numeric one is cut in
+    two. A row with a missing value goes down every branch, weighted by the branch's size. The grown
+    tree is pruned by pessimistic error estimates, with subtree raising.
 
     Parameters
     ----------
-    confidence : of the upper limit on a leaf's errors, by which pruning goes. Lower prunes more.
-    min_leaf : a test needs two branches with at least so many rows.
+    confidence : float in (0, 0.5], default=0.25
+        Pruning estimates a leaf's error rate by the upper confidence limit that is exceeded with
+        this probability. Lower values prune more. It is J48's `-C`.
+    min_leaf : int, default=2
+        A test is made only if at least two of its branches get so many training rows. Higher
+        values give smaller trees. It is J48's `-M`.
 
     Attributes
     ----------
+    classes_ : the class labels, sorted.
     n_nodes_, n_leaves_ : the tree's size. `describe()` prints the tree.
     attributes_used_ : the attributes that it tests.
+
+    References
+    ----------
+    Quinlan, J. R. (1993). C4.5: Programs for Machine Learning. Morgan Kaufmann.
     """
 
     def __init__(
@@ -57,7 +72,7 @@ class C45Classifier(TableClassifier):
         self.thresholds_[is_cut] = sample.numbers[sample.starts[attributes[is_cut]] + cuts[is_cut]]
         self.n_nodes_ = self.model_size_ = len(attributes)
         self.n_leaves_ = int((attributes == LEAF).sum())
-        self.attributes_used_ = [self.encoder_.names[j] for j in np.unique(attributes) if j != LEAF]
+        self.attributes_used_ = [table.names[j] for j in sorted(set(attributes.tolist()) - {LEAF})]
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -105,10 +120,9 @@ class C45Classifier(TableClassifier):
 
 def training_sample(encoder: Encoder, X: Any, labels: np.ndarray) -> TrainingRows:
     table, sizes = as_table(X), encoder.sizes.copy()
-    codes = encoder.codes(table).T.astype(np.int32, order="C")
-    for j, column in enumerate(encoder.columns):
-        if column.has_missing:
-            codes[j, codes[j] == column.size] = MISSING
+    codes = encoder.codes_by_column(table, np.int32)
+    if any(column.has_missing for column in encoder.columns):
+        _mark_missing(codes, sizes)
     numeric = np.array([column.numeric for column in encoder.columns])
     numbers = [np.empty(0)]
     for j in np.flatnonzero(numeric).tolist():
@@ -125,3 +139,11 @@ def training_sample(encoder: Encoder, X: Any, labels: np.ndarray) -> TrainingRow
     return TrainingRows(
         codes, labels, int(labels.max()) + 1, sizes, numeric, np.hstack(numbers), starts
     )
+
+
+@routine
+def _mark_missing(codes: np.ndarray, sizes: np.ndarray) -> None:
+    for j in range(len(codes)):
+        size = sizes[j]
+        for i in range(codes.shape[1]):
+            codes[j, i] = MISSING if codes[j, i] == size else codes[j, i]

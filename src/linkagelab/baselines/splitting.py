@@ -30,13 +30,13 @@ class Scratch(NamedTuple):
     @classmethod
     def allocate(cls, sample: TrainingRows, stop: np.ndarray) -> "Scratch":
         attributes, rows = sample.codes.shape
-        whole = np.arange(rows + 1.0)
-        widths = sample.sizes[~sample.numeric] + 1
-        shifts = (widths.cumsum() - widths - MISSING).astype(np.int32)
+        nominal = np.flatnonzero(~sample.numeric)
+        whole_xlogx, slots = np.zeros(rows + 1), np.empty((rows, len(nominal)), np.uint32)
+        n_slots = _tabulate(sample.codes, sample.sizes, nominal, whole_xlogx, slots)
         return cls(
-            whole_xlogx=_tabulate(whole),
-            table=np.zeros((widths.sum(), sample.n_classes)),
-            slots=np.add(sample.codes[~sample.numeric].T, shifts, order="C").view(np.uint32),
+            whole_xlogx=whole_xlogx,
+            table=np.zeros((n_slots, sample.n_classes)),
+            slots=slots,
             sides=np.zeros((4, sample.n_classes)),
             labels=np.zeros(rows, np.int32),
             keys=np.zeros((2, rows), np.int64),
@@ -49,10 +49,19 @@ class Scratch(NamedTuple):
 
 
 @routine
-def _tabulate(numbers: np.ndarray) -> np.ndarray:
-    for i in range(1, len(numbers)):
-        numbers[i] *= math.log2(numbers[i])
-    return numbers
+def _tabulate(
+    codes: np.ndarray, sizes: np.ndarray, nominal: np.ndarray, xlogx: np.ndarray, slots: np.ndarray
+) -> int:
+    """Fills `xlogx` and `slots`, and returns the count of slots."""
+    for i in range(1, len(xlogx)):
+        xlogx[i] = i * math.log2(i)
+    n_slots = 0
+    for j in range(len(nominal)):
+        column = codes[nominal[j]]
+        for i in range(len(column)):
+            slots[i, j] = n_slots + column[i] - MISSING
+        n_slots += sizes[nominal[j]] + 1
+    return n_slots
 
 
 @inline

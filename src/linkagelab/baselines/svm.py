@@ -20,16 +20,28 @@ _SHOWN_MACHINES = 30
 
 
 class PairwiseSVMClassifier(TableClassifier):
-    """Hinge-loss machines that vote. Numbers are scaled to a unit range, categories become flags.
+    """Linear support vector machines, one for each pair of classes, which vote (one-vs-one).
+
+    Each minimises the hinge loss with an L2 penalty, by dual coordinate descent (Hsieh et al.,
+    2008). Numeric columns are scaled to a unit range, nominal ones are one-hot encoded, and a
+    missing value is replaced by the training mean.
 
     Parameters
     ----------
-    C : the weight of the hinge loss against half the squared norm of a machine's weights.
+    C : float, default=1
+        The weight of the summed hinge loss against half the squared norm of a machine's weights.
+        Lower values regularise more.
 
     Attributes
     ----------
-    n_machines_ : one for each pair of classes.
-    n_weights_ : the count in one machine, with its bias.
+    classes_ : the class labels, sorted.
+    n_machines_ : the number of pairs of classes.
+    n_weights_ : the number of weights in one machine, its bias included.
+
+    References
+    ----------
+    Hsieh, C.-J., Chang, K.-W., Lin, C.-J., Keerthi, S. S. and Sundararajan, S. (2008). A dual
+    coordinate descent method for large-scale linear SVM. ICML 2008, 408-415.
     """
 
     def __init__(self, C: Annotated[float, Interval(gt=0)] = 1.0) -> None:

@@ -106,17 +106,23 @@ def divide(
 
 
 def reachable(tree: Tree) -> Tree:
-    """The tree without the nodes that pruning cut off, in breadth-first order."""
-    levels = [np.zeros(1, np.int64)]
-    while len(levels[-1]):
-        parents = tree.nodes[levels[-1]]
-        branches = parents[:, BRANCHES]
-        shifts = parents[:, FIRST_CHILD] - (branches.cumsum() - branches)
-        levels.append(np.repeat(shifts, branches) + np.arange(branches.sum()))
-    kept = np.concatenate(levels)
-    nodes = tree.nodes[kept]
-    nodes[:, FIRST_CHILD] = 1 + nodes[:, BRANCHES].cumsum() - nodes[:, BRANCHES]
-    return Tree(nodes, tree.counts[kept])
+    """The tree without the nodes that pruning cut off, in breadth-first order. Spoils `tree`."""
+    kept = np.zeros(len(tree.nodes), np.int64)
+    kept = kept[: _list_reachable(tree.nodes, kept)]
+    return Tree(tree.nodes[kept], tree.counts[kept])
+
+
+@routine
+def _list_reachable(nodes: np.ndarray, kept: np.ndarray) -> int:
+    """Returns their count, and points each to its first child's place in `kept`."""
+    done, size = 0, 1
+    while done < size:
+        node = nodes[kept[done]]
+        for branch in range(node[BRANCHES]):
+            kept[size + branch] = node[FIRST_CHILD] + branch
+        node[FIRST_CHILD] = size
+        done, size = done + 1, size + node[BRANCHES]
+    return size
 
 
 @kernel

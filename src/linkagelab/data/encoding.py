@@ -61,12 +61,23 @@ class Encoder:
         table = as_table(X)
         codes, small = np.empty(table.shape, np.uint16), table.as_bytes
         if small is None:
-            for j, column in enumerate(self.columns):
-                codes[:, j] = column.encode(table.entries(j))
+            self._encode_columns(table, codes.T)
         elif small.max() < self._own_codes:
             codes[:] = small
         else:
             _look_up_bytes(small, *self._byte_codes, codes)
+        return codes
+
+    def codes_by_column(self, X: Any, dtype: type) -> np.ndarray:
+        """A C-ordered array, columns by rows."""
+        table = as_table(X)
+        if table.as_bytes is not None:
+            return self.codes(table).T.astype(dtype, order="C")
+        return self._encode_columns(table, np.empty(table.shape[::-1], dtype))
+
+    def _encode_columns(self, table: Table, codes: np.ndarray) -> np.ndarray:
+        for j, column in enumerate(self.columns):
+            codes[j] = column.encode(table.entries(j))
         return codes
 
     def values(self, X: Any) -> np.ndarray:

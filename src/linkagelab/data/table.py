@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from sklearn.utils import check_array
 
 from linkagelab.data.limits import MAX_CELLS, check_limit
+from linkagelab.data.words import split_vocabulary
 
 Name = str | int
 
@@ -28,12 +29,6 @@ class Categories(NamedTuple):
 
     @classmethod
     def of(cls, cells: Any) -> Self:
-        if isinstance(cells, pd.arrays.ArrowStringArray):  # many times quicker than factorize
-            text = cells.__arrow_array__()
-            if isinstance(text, pa.ChunkedArray):
-                text = text.chunk(0) if text.num_chunks == 1 else text.combine_chunks()
-            words = pc.call_function("dictionary_encode", [text], _WITH_NULL)
-            return cls(words.dictionary.to_pylist(), words.indices.to_numpy())
         positions, distinct = pd.factorize(cells)  # a missing cell is at position -1
         return cls(distinct.tolist() + [None] * int(positions.min(initial=0) < 0), positions)
 
@@ -48,7 +43,6 @@ class Table:
         self.given = given
         self.shape = given.shape
         self.is_frame = isinstance(given, pd.DataFrame)
-        self._entries: dict[int, Entries] = {}
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -84,6 +78,24 @@ class Table:
                     f"({error})"
                 ) from None
         return self._entries[j]
+
+    @cached_property
+    def _entries(self) -> dict[int, Entries]:
+        """At first those of Arrow's text columns: one call for all is many times quicker."""
+        text = {
+            j: cells.__arrow_array__()
+            for j, cells in enumerate(self._columns if self.is_frame else ())
+            if isinstance(cells, pd.arrays.ArrowStringArray)
+        }
+        if not text:
+            return {}
+        cells = pa.concat_arrays([chunk for column in text.values() for chunk in column.chunks])
+        coded = pc.call_function("dictionary_encode", [cells], _WITH_NULL)
+        words = np.array(coded.dictionary.to_pylist(), object)
+        codes = coded.indices.to_numpy().astype(np.uint32).reshape(len(text), -1)
+        held, spans = split_vocabulary(codes, len(self), np.arange(len(words), dtype=np.int32))
+        values = map(words[held].tolist().__getitem__, spans)
+        return dict(zip(text, map(Categories, values, codes), strict=True))
 
     @cached_property
     def _columns(self) -> list[Any]:
