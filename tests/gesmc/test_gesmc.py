@@ -139,7 +139,7 @@ def test_renaming_classes_changes_no_prediction(names):
 
 
 @pytest.mark.parametrize("names", [[0, 1, 2], [1, 0, 2], [0, 2, 1]])
-def test_one_flawless_table_proves_no_order(names):
+def test_one_error_free_table_proves_no_order(names):
     X = np.random.default_rng(0).choice(3, size=(300, 2), p=[0.6, 0.3, 0.1]).astype(float)
     model = GESMCClassifier(random_state=0).fit(X, np.array(names)[X[:, 0].astype(int)])
     assert not model.ordinal_

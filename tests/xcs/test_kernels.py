@@ -15,7 +15,7 @@ from linkagelab import XCSClassifier
 from linkagelab.kernels.bits import unpack
 from linkagelab.kernels.random import geometric, geometric_scale, kernel_state, uniform
 from linkagelab.xcs.conditions import genome_of
-from linkagelab.xcs.deletion import choose_victim
+from linkagelab.xcs.deletion import choose_for_deletion
 from linkagelab.xcs.matching import form_action_set, make_sets, match
 from linkagelab.xcs.population import find, living
 from linkagelab.xcs.selection import hold_tournaments, spin_wheel
@@ -164,7 +164,7 @@ def test_the_gradient_form_scales_a_step_by_the_share_of_fitness():
 def test_deletions_are_distributed_as_on_a_plain_roulette_wheel():
     system, _ = trained()
     population, slots = system.population, living(system.population)
-    victims = [choose_victim(population, system.settings, system.rng) for _ in range(40_000)]
+    victims = [choose_for_deletion(population, system.settings, system.rng) for _ in range(40_000)]
 
     rules = population.rules[slots]
     mean = rules["fitness"].sum(dtype=float) / rules["numerosity"].sum()
@@ -263,12 +263,30 @@ def test_population_invariants(seed, columns, values, classes, size, **settings)
     assert [find(population, genome) for genome in population.genomes[slots]] == slots.tolist()
     alive = unpack(population.occupied)
     assert np.flatnonzero(alive).tolist() == slots.tolist()
-    assert (unpack(population.genomes) & alive[:, None] == unpack(population.rejects).T).all()
+    indexed = unpack(population.genomes)[:, 64 * population.first_indexed :]
+    assert (indexed & alive[:, None] == unpack(population.rejects).T).all()
     for field, top in [("prediction", 1000), ("error", 1000), ("fitness", 1)]:
         assert ((rules[field] >= 0) & (rules[field] <= top)).all()
     genes, _ = system.genes()
     assert (genes[:, -1, 0] == genes[:, -1, 1]).all() and (genes[:, -1, 0] >= 0).all()
     assert (genes[..., 1] < system.layout.marker - system.layout.start).all()
+
+
+@pytest.mark.parametrize("crossover", ["uniform", "two-point", "ecga", "guided"])
+def test_matching_in_batches_changes_no_result(monkeypatch, crossover):
+    X, y = table(0, columns=13, values=70)
+    unseen, _ = table(1, columns=13, values=90)
+    monkeypatch.setattr("linkagelab.xcs.system.BATCH_ROWS", 150)
+    models = []
+    for wide_genome in (10**6, 0):
+        monkeypatch.setattr("linkagelab.xcs.system.WIDE_GENOME", wide_genome)
+        model = XCSClassifier(700, crossover=crossover, model_interval=900, random_state=0)
+        model.set_params(steps=2500).fit(X[:50], y[:50])
+        models.append(model.partial_fit(X, y))  # which brings new categories
+    indexed, batched = models
+    assert batched.system_.population.first_indexed > indexed.system_.population.first_indexed
+    np.testing.assert_equal(batched.system_.genes(), indexed.system_.genes())
+    np.testing.assert_equal(batched.predict_payoff(unseen), indexed.predict_payoff(unseen))
 
 
 SMALL_RUNS = """
@@ -288,6 +306,9 @@ for settings in [
 ]:
     model = XCSClassifier(60, steps=500, model_interval=300, random_state=0, **settings).fit(X, y)
     print(model.n_rules_, model.links_, model.predict(X).astype(int))
+wide = np.column_stack([X, rng.random((60, 70))])
+model = XCSClassifier(60, steps=70, crossover="uniform", random_state=0).fit(wide, y)
+print(model.system_.batched, model.n_rules_, model.predict(wide).astype(int))
 """
 
 

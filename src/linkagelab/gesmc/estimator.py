@@ -13,8 +13,8 @@ from linkagelab.data.classifier import TableClassifier
 from linkagelab.data.columns import Column
 from linkagelab.data.limits import MAX_COLUMNS, check_limit
 from linkagelab.data.table import as_table
-from linkagelab.gesmc.formula import SchemaAxis, Term, expand, level, write
-from linkagelab.gesmc.merging import Merger, is_flawless, prune
+from linkagelab.gesmc.formula import SchemaAxis, Term, expand, pool_coefficients, write
+from linkagelab.gesmc.merging import Merger, has_zero_error, prune
 from linkagelab.gesmc.schemata import VALUES_AT_ONCE, FoldedRows, calls
 from linkagelab.gesmc.shortlist import shortlist
 from linkagelab.kernels.counting import joint_cells
@@ -53,31 +53,51 @@ class Values(NamedTuple):
 
 
 class GESMCClassifier(TableClassifier):
-    """Finds linkage groups by greedy merging, and predicts by least squares over their schemata.
+    """Greedy extraction of the structural model for classification (Orriols-Puig et al., 2007).
+
+    The *structural model* divides the attributes into linkage groups. A *schema* is one
+    combination of a group's values, and the *surrogate* is a least-squares regression of the class
+    on the schemata that a row matches. Every attribute starts in a group of its own, and each step
+    makes the merge that lowers the surrogate's ten-fold cross-validated squared error most.
 
     Parameters
     ----------
-    max_merge : the most groups that one step may merge.
-    overlap : whether an attribute may belong to several groups.
-    annealing_steps : random merges to try, by simulated annealing, when no merge helps.
-    zero_error_stop : whether to stop once no held-out row is misclassified. None means yes,
-        unless groups may overlap.
-    labels : "ordinal" fits one surrogate to the classes' numbers, as the study does; "nominal"
-        fits one surrogate a class. "auto" is ordinal for an ordered categorical, and for
-        numbers if a sum over several groups then misclassifies no held-out row; else nominal.
-    random_state : decides the inner folds and the annealing.
-    search : "t-test" accepts a merge that lowers the cross-validated squared error significantly.
-        "slides" first accepts any merge that misclassifies fewer rows of a tenth, held out afresh
+    max_merge : int, default=2
+        The most groups that one step may merge. Merging k groups can find an interaction of k
+        attributes whose subsets show nothing, but the candidates grow with the k-th power.
+    overlap : bool, default=False
+        Whether an attribute may belong to several groups, as a multiplexer's address bits must.
+    annealing_steps : int, default=0
+        How many random merges simulated annealing tries each time that no merge is accepted.
+    zero_error_stop : bool, default=None
+        Whether to stop once no held-out row is misclassified. None means yes, unless `overlap`.
+    labels : {"auto", "ordinal", "nominal"}, default="auto"
+        "ordinal" fits one surrogate to the classes' numbers and predicts the nearest class, as
+        the study does. "nominal" fits one to each class's indicator and predicts the highest.
+        "auto" is ordinal for an ordered categorical, and for numbers if a sum over several groups
+        then misclassifies no held-out row; otherwise it is nominal.
+    random_state : int, RandomState or None, default=None
+        The seed of the cross-validation's folds and of the annealing.
+    search : {"t-test", "slides"}, default="t-test"
+        "t-test" accepts the best merge if a paired t-test over the folds gives p < 0.05. "slides"
+        first accepts any merge that misclassifies fewer rows in a tenth that is held out afresh
         at each step. That reproduces the study, chance merges included, and is slower.
 
     Attributes
     ----------
+    classes_ : the class labels, sorted.
     groups_ : the structural model. Every attribute is in it, alone if it was never merged.
     attributes_used_ : the attributes in the formula.
     ordinal_ : whether one surrogate stands for all classes.
     terms_ : the formula if `ordinal_`, else None. A term is a coefficient and a list of
         (column index, index of the column's value) pairs; the first is the constant.
     model_size_ : the number of coefficients.
+
+    References
+    ----------
+    Orriols-Puig, A., Sastry, K., Goldberg, D. E. and Bernado-Mansilla, E. (2007). Substructural
+    surrogates for learning decomposable classification problems: implementation and first results.
+    Slides.
     """
 
     def __init__(
@@ -108,12 +128,12 @@ class GESMCClassifier(TableClassifier):
         )
         attributes = shortlist(columns, sizes, labels, rng)
         seed = rng.integers(2**63)
-        for targets in self._readings(y):
+        for targets in self._target_codings(y):
             sample = FoldedRows(columns, sizes, labels, targets, order)
             found = merger.run(sample, attributes, np.random.default_rng(seed))
             final = prune(found, self.overlap)
-            # One table fits any numbering of the classes: only a flawless sum proves their order.
-            if len(final.groups) > 1 and is_flawless(found):
+            # One table fits any numbering of the classes: only an exact sum proves their order.
+            if len(final.groups) > 1 and has_zero_error(found):
                 break
         tables, error = final.fit()
         self._targets, self._constant = targets, sample.mean
@@ -121,7 +141,9 @@ class GESMCClassifier(TableClassifier):
         self._tables = {}
         for group, table in sorted(zip(final.groups, tables, strict=True), key=lambda g: g[0]):
             standard_error = np.sqrt(self._noise * len(table) / len(labels))
-            self._tables[group] = np.apply_along_axis(level, 0, table, 4 * standard_error)
+            self._tables[group] = np.apply_along_axis(
+                pool_coefficients, 0, table, 4 * standard_error
+            )
         groups = final.groups if self.overlap else found.groups
         alone = set(range(len(sizes))).difference(*groups)
         self.groups_ = self._named(sorted(groups + [(j,) for j in alone]))
@@ -197,14 +219,14 @@ class GESMCClassifier(TableClassifier):
         check_limit(len(self.classes_), MAX_CLASSES, "classes")
         seen = pd.unique(labels)
         self._rank = seen[np.argsort(-np.bincount(labels)[seen], kind="stable")].argsort()
-        columns = np.ascontiguousarray(self.encoder_.codes(table).T)
+        columns = self.encoder_.codes_by_column(table, np.uint16)
         self._values = list(map(Values.learn, self.encoder_.columns, columns))
         for codes, values in zip(columns, self._values, strict=True):
             if (values.of_code[:-1] != np.arange(len(values.of_code) - 1)).any():
                 codes[:] = values.of_code[codes]
         return columns, np.array([len(v.labels) for v in self._values]), self._rank[labels]
 
-    def _readings(self, y: Any) -> list[np.ndarray]:
+    def _target_codings(self, y: Any) -> list[np.ndarray]:
         """The classes' targets, in the order to try them."""
         n_classes = len(self.classes_)
         if n_classes <= 2:

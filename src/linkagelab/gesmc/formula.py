@@ -25,7 +25,7 @@ class SchemaAxis(NamedTuple):
         return f"[{relation(self.name, self.values[value])}]"
 
 
-def level(table: np.ndarray, tolerance: float) -> np.ndarray:
+def pool_coefficients(table: np.ndarray, tolerance: float) -> np.ndarray:
     """Give coefficients that differ by no more than noise their mean, which shortens formulas."""
     tolerance = min(tolerance, np.ptp(table) / 100)
     order = table.argsort(kind="stable")

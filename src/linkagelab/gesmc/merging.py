@@ -32,10 +32,10 @@ class Merger:
     by_misclassification: bool
 
     def run(self, sample: FoldedRows, attributes: list[int], rng: np.random.Generator) -> Structure:
-        """Merge while it helps. When stuck, wander by random merges in search of a slope."""
+        """Merge while it helps. At a local optimum, anneal by random merges."""
         best = current = Structure(sample, [(j,) for j in attributes])
-        wandering = self.annealing_steps
-        while not (self.zero_error_stop and current is best and is_flawless(best)):
+        annealing_left = self.annealing_steps
+        while not (self.zero_error_stop and current is best and has_zero_error(best)):
             if holding_out := self.by_misclassification and current is best:
                 best = current = Structure(sample.refolded(rng), best.groups)
             candidates = self._candidates(current)
@@ -54,13 +54,15 @@ class Merger:
             chosen = int(np.argmax(gains >= gains.max() - EXACT * sample.variance))  # the first
             if self._improves(best, errors[chosen]):
                 best = current = current.merging(candidates[chosen])
-                wandering = self.annealing_steps
-            elif wandering > 0:
+                annealing_left = self.annealing_steps
+            elif annealing_left > 0:
                 chosen = int(rng.integers(len(candidates)))
                 loss = sample.n_rows * (errors[chosen].mean() / _error(best) - 1)
-                accepted = loss < TEMPERATURE * wandering / self.annealing_steps * rng.exponential()
+                accepted = (
+                    loss < TEMPERATURE * annealing_left / self.annealing_steps * rng.exponential()
+                )
                 current = current.merging(candidates[chosen]) if accepted else best
-                wandering -= 1
+                annealing_left -= 1
             else:
                 break
         return best
@@ -91,8 +93,8 @@ class Merger:
         size = current.n_schemata + 8
         cost = sample.n_folds * size**2 * (size / 6 + 2 * len(sample.mean) + 4)
         if len(listed) > (affordable := max(5, int(SCORING_WORK / cost))):
-            promise = self._screen(current, parts, merges)
-            listed = [listed[i] for i in np.argsort(-promise, kind="stable")[:affordable]]
+            screened = self._screen(current, parts, merges)
+            listed = [listed[i] for i in np.argsort(-screened, kind="stable")[:affordable]]
         unions = (frozenset(chain.from_iterable(parts[i] for i in merge)) for merge in listed)
         present = [set(group) for group in current.groups] if self.overlap else []
         return [tuple(sorted(u)) for u in dict.fromkeys(unions) if not any(u <= g for g in present)]
@@ -124,7 +126,7 @@ class Merger:
         return (gains - cells * _error(current)) / (cells if self.overlap else 1)
 
 
-def is_flawless(structure: Structure) -> bool:
+def has_zero_error(structure: Structure) -> bool:
     """Whether the nearest class is the right one for every held-out row."""
     sample = structure.sample
     return all(
@@ -134,22 +136,22 @@ def is_flawless(structure: Structure) -> bool:
 
 
 def prune(structure: Structure, overlap: bool) -> Structure:
-    """Simplify groups, the least needed first, while no significant fit is lost."""
+    """Simplify groups, the least significant first, while no significant fit is lost."""
     sample = structure.sample
     threshold = math.log(max(sum(map(len, structure.groups)), 1) / ALPHA)
     error = structure.fit()[1]
 
-    def need(groups: list[Group], simpler_error: float) -> float:
-        freedom = _freedom(sample, structure.groups)
+    def significance(groups: list[Group], simpler_error: float) -> float:
+        freedom = _degrees_of_freedom(sample, structure.groups)
         targets = max(len(sample.mean) - 1, 1)
         noise = max(error / max(sample.n_rows - freedom, 1), 1e-4 * sample.variance, 1e-300)
-        lost = (freedom - _freedom(sample, groups)) * targets
+        lost = (freedom - _degrees_of_freedom(sample, groups)) * targets
         return float(surprise(targets * (simpler_error - error) / noise, lost))
 
     def others(group: Group) -> list[Group]:
         return [other for other in structure.groups if other != group]
 
-    queue = sorted(structure.groups, key=lambda g: need(others(g), structure.fit(g)[1]))
+    queue = sorted(structure.groups, key=lambda g: significance(others(g), structure.fit(g)[1]))
     while queue:
         group = queue.pop(0)
         rest = others(group)
@@ -161,14 +163,14 @@ def prune(structure: Structure, overlap: bool) -> Structure:
         for parts in [smaller] if overlap else [[], *([part] for part in smaller)]:
             simpler = Structure(sample, rest + parts) if parts else None
             simpler_error = simpler.fit()[1] if simpler else structure.fit(group)[1]
-            if need(rest + parts, simpler_error) < threshold:
+            if significance(rest + parts, simpler_error) < threshold:
                 structure, error = simpler or Structure(sample, rest), simpler_error
                 queue = [*queue, *parts]
                 break
     return structure
 
 
-def _freedom(sample: FoldedRows, groups: list[Group]) -> int:
+def _degrees_of_freedom(sample: FoldedRows, groups: list[Group]) -> int:
     """The independent coefficients of a model: each subset of a group counts once."""
     effects = {part for g in groups for k in range(len(g)) for part in combinations(g, k + 1)}
     return 1 + sum(math.prod(sample.sizes[j] - 1 for j in part) for part in effects)

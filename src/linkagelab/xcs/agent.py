@@ -20,7 +20,7 @@ from linkagelab.xcs.episodes import (
     MOVES,
     NO_ACTION,
     Policy,
-    Trail,
+    Trajectory,
     advance,
     explore_maze,
 )
@@ -45,21 +45,69 @@ ERROR_WINDOW = 1_000
 class XCSAgent(BaseXCS, BaseEstimator):
     """Multi-step XCS (Wilson, 1995), for a Gymnasium environment with discrete actions.
 
-    Rules predict an action's reward plus the discounted best prediction of the next step.
+    As in Q-learning, a rule learns to predict its action's *payoff*: the reward plus the
+    discounted best prediction of the next step. `XCSClassifier` explains the terms used here.
+    Errors are on a scale where the largest reward so far, in absolute value, is 1000, so the units
+    of the rewards do not matter. Several defaults differ from the classifier's, because payoffs
+    shrink with the distance to a reward and change while the rules that they rest on learn.
 
     Parameters
     ----------
-    population_size : N, the most micro-classifiers.
-    discount : gamma, the weight of the next step's payoff.
-    exploration : how often `learn` takes a random action in place of the best.
-    max_episode_steps : where `learn` ends an episode that the environment does not.
-    error_threshold, model_error : as for `XCSClassifier`, on a scale where the largest reward
-        so far, in absolute value, is 1000. The units of the rewards thus do not matter.
-    ga_threshold : theta_GA; by default 25 for each action.
-    max_bins : the number of bins, of equal width, for each number of a Box.
+    population_size : int, default=6000
+        N, the most rules, counting each copy (micro-classifiers).
+    discount : float, default=0.71
+        gamma, the weight of the next step's payoff. Raise it where rewards lie more than about 18
+        steps ahead.
+    exploration : float, default=1
+        The probability that `learn` takes a random action in place of the best.
+    max_episode_steps : int, default=10000
+        The step at which `learn` ends an episode that the environment has not ended.
+    gradient : bool, default=True
+        Whether a prediction's update is scaled by the rule's share of the action set's fitness,
+        which keeps overgeneral rules from looking accurate (Butz, Goldberg and Lanzi, 2005).
+    mixing : {"fitness", "inverse-variance"}, default="inverse-variance"
+        A matching rule's weight in an action's predicted payoff: its fitness, or its fitness
+        divided by its squared error.
+    crossover : str or function, default="uniform"
+        Any of the classifier's operators.
+    error_threshold : float, default=0.2
+        epsilon_0, the prediction error below which a rule counts as fully accurate.
+    ga_threshold : float, default=None
+        theta_GA, the mean steps between two GAs in an action set. None means 25 for each action.
+    deletion_threshold, subsumption_threshold : int, default=200
+        theta_del and theta_sub: the experience above which low fitness makes a rule's deletion
+        more likely, and above which an accurate rule may absorb more specific ones.
+    dont_care_rate : float, default=None
+        P#, the probability that covering leaves an attribute unspecified. None means 0 if the
+        population can hold a rule for each state and action, and else the classifier's choice.
+    mutation_rate : float, default=None
+        mu, the probability of mutating each attribute, and the action. None means 0.01, adjusted
+        to give an offspring 0.18 to 0.6 mutations, and at most 0.1.
+    max_bins : int, default=32
+        The number of bins, of equal width, for each number of a Box observation.
+    mutation, selection, crossover_rate, tournament_share, blocks, blockwise :
+        The GA's operators and their settings, as for `XCSClassifier`.
+    local_sample, mcmc_steps, model_interval, model_experience, model_error :
+        The settings of ECGA's and BOA's models, as for `XCSClassifier`.
+    learning_rate, accuracy_falloff, accuracy_power, deletion_fraction, action_set_subsumption :
+        The settings of updates, deletion and subsumption, as for `XCSClassifier`.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+    random_state : int, RandomState or None, default=None
+        The seed of all random choices, the environment's included.
 
-    All others are those of `XCSClassifier`. Several have other defaults here, since payoffs
-    shrink with the distance to a reward, and move while the rules that they come from learn.
+    Attributes
+    ----------
+    system_error_ : the mean absolute error of the predictions for the last 1,000 steps.
+    n_steps_, n_rules_, generality_, blocks_ : as for `XCSClassifier`.
+
+    References
+    ----------
+    Wilson, S. W. (1995). Classifier fitness based on accuracy. Evolutionary Computation 3, 149-175.
+
+    Butz, M. V., Goldberg, D. E. and Lanzi, P. L. (2005). Gradient descent methods in learning
+    classifier systems: improving XCS performance in multistep problems. IEEE Transactions on
+    Evolutionary Computation 9(5), 452-473.
     """
 
     population_size: Size = 6_000
@@ -85,7 +133,7 @@ class XCSAgent(BaseXCS, BaseEstimator):
             raise ValueError("This environment's spaces are not those that the agent learned in.")
         n_actions, n_attributes = len(self._choices), len(self._coder.encoder.columns)
         policy = Policy(float(self.discount), float(self.exploration), *np.zeros((2, n_actions)))
-        trail = Trail(
+        trajectory = Trajectory(
             np.empty((MAX_RUN + 1, n_attributes), np.uint16),
             np.full(MAX_RUN + 1, NO_ACTION),
             np.empty(MAX_RUN + 1, np.float32),
@@ -96,8 +144,8 @@ class XCSAgent(BaseXCS, BaseEstimator):
         with tqdm(total=episodes, unit="episode", disable=not self.verbose) as progress:
             while left := int(place[EPISODES_LEFT]):
                 with self._schedule.run() as steps:
-                    explore(env, policy, trail, place, steps)
-                self._remember(trail)
+                    explore(env, policy, trajectory, place, steps)
+                self._remember(trajectory)
                 progress.update(left - int(place[EPISODES_LEFT]))
         return self
 
@@ -154,21 +202,26 @@ class XCSAgent(BaseXCS, BaseEstimator):
         )
 
     def _in_maze(
-        self, maze: Maze, policy: Policy, trail: Trail, place: np.ndarray, steps: int
+        self, maze: Maze, policy: Policy, trajectory: Trajectory, place: np.ndarray, steps: int
     ) -> None:
         tables = maze.tables._replace(
             max_steps=int(min(maze.tables.max_steps, self.max_episode_steps))
         )
-        reward, codes = self._scaled(FOOD_REWARD, trail), np.empty_like(trail.codes[0])
-        explore_maze(self.system_.state, policy, trail, tables, place, codes, reward, steps)
+        reward, codes = self._scaled(FOOD_REWARD, trajectory), np.empty_like(trajectory.codes[0])
+        explore_maze(self.system_.state, policy, trajectory, tables, place, codes, reward, steps)
 
     def _in_environment(
-        self, env: Env[Any, Any], policy: Policy, trail: Trail, place: np.ndarray, steps: int
+        self,
+        env: Env[Any, Any],
+        policy: Policy,
+        trajectory: Trajectory,
+        place: np.ndarray,
+        steps: int,
     ) -> None:
         """What `explore_maze` does, through Gymnasium."""
         state = self.system_.state
-        while trail.length[0] < steps and place[EPISODES_LEFT]:
-            action = trail.actions[trail.length[0]]
+        while trajectory.length[0] < steps and place[EPISODES_LEFT]:
+            action = trajectory.actions[trajectory.length[0]]
             reward: Any = 0.0
             terminated = truncated = False
             if action == NO_ACTION:
@@ -177,31 +230,37 @@ class XCSAgent(BaseXCS, BaseEstimator):
             else:
                 observation, reward, terminated, truncated, _ = env.step(self._choices[action])
                 place[MOVES] += 1
-            codes = trail.codes[0] if terminated else self._coder.codes([observation])[0]
-            reward = self._scaled(float(reward), trail)
-            advance(state, policy, trail, codes, reward, bool(terminated))
+            codes = trajectory.codes[0] if terminated else self._coder.codes([observation])[0]
+            reward = self._scaled(float(reward), trajectory)
+            advance(state, policy, trajectory, codes, reward, bool(terminated))
             if terminated or truncated or place[MOVES] == self.max_episode_steps:
-                trail.actions[trail.length[0]] = NO_ACTION
+                trajectory.actions[trajectory.length[0]] = NO_ACTION
                 place[EPISODES_LEFT] -= 1
 
-    def _scaled(self, reward: float, trail: Trail) -> float:
+    def _scaled(self, reward: float, trajectory: Trajectory) -> float:
         """On the rules' scale. A reward that is the largest so far shrinks all that is known."""
         if not math.isfinite(reward):
             raise ValueError(f"The environment gave the reward {reward}.")
         if abs(reward) > self._largest_reward:
             if self._largest_reward:
                 factor = self._largest_reward / abs(reward)
-                rules, recent = self.system_.population.rules, trail.payoffs[: trail.length[0]]
+                rules, recent = (
+                    self.system_.population.rules,
+                    trajectory.payoffs[: trajectory.length[0]],
+                )
                 for known in (rules["prediction"], rules["error"], self._schedule.memory.payoffs):
                     known *= factor
                 recent *= factor
             self._largest_reward = abs(reward)
         return reward / self._unit
 
-    def _remember(self, trail: Trail) -> None:
+    def _remember(self, trajectory: Trajectory) -> None:
         """Move the finished steps to the memory, and the unfinished one to the front."""
-        done = int(trail.length[0])
-        steps = trail.codes[:done], trail.actions[:done], trail.payoffs[:done]
+        done = int(trajectory.length[0])
+        steps = trajectory.codes[:done], trajectory.actions[:done], trajectory.payoffs[:done]
         self._schedule.memory.remember(*steps, {})
-        trail.codes[0], trail.actions[0] = trail.codes[done], trail.actions[done]
-        trail.length[0] = 0
+        trajectory.codes[0], trajectory.actions[0] = (
+            trajectory.codes[done],
+            trajectory.actions[done],
+        )
+        trajectory.length[0] = 0

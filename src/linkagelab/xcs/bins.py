@@ -1,4 +1,4 @@
-"""Moves the cuts between a number's bins to the thresholds that the rules are after.
+"""Moves the cuts between a number's bins to the thresholds between classes.
 
 Rules name bins, so where a threshold lies inside one, they err on part of it. A cut moves across
 the remembered rows that the rules would get right in the neighbouring bin. The rules stay.
@@ -6,10 +6,12 @@ the remembered rows that the rules would get right in the neighbouring bin. The 
 
 from collections import Counter
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from linkagelab.data.encoding import Encoder
+from linkagelab.xcs.batches import BATCH_ROWS
 from linkagelab.xcs.memory import Memory
 from linkagelab.xcs.system import ClassifierSystem
 
@@ -26,9 +28,10 @@ def refined(encoder: Encoder, system: ClassifierSystem, memory: Memory) -> Encod
     numbers = np.column_stack([ring[places] for ring in memory.numbers.values()])
     places = places[np.unique(numbers.view(f"V{numbers[0].nbytes}"), return_index=True)[1]]
 
-    def errors(rows: np.ndarray, attribute: int = 0, shift: int = 0) -> np.ndarray:
-        codes = memory.codes[rows]
-        codes[:, attribute] = codes[:, attribute].astype(int) + shift
+    def errors(rows: np.ndarray, attribute: Any = 0, shift: Any = 0) -> np.ndarray:
+        """With an attribute's code shifted: the same for all rows, or each one's own."""
+        codes, cells = memory.codes[rows], (np.arange(len(rows)), attribute)
+        codes[cells] = codes[cells].astype(int) + shift
         return memory.errors(system.payoffs(codes), rows)
 
     present = errors(places)
@@ -36,13 +39,17 @@ def refined(encoder: Encoder, system: ClassifierSystem, memory: Memory) -> Encod
         return encoder
     most = max(PROBES // (2 * len(memory.numbers)), 1)
     wrong = np.sort(places[present > 0.5])[:most]
+    fields, shifts, probed = (
+        axis.ravel() for axis in np.meshgrid(list(memory.numbers), (-1, 1), wrong, indexing="ij")
+    )
+    codes, bins = memory.codes[probed, fields].astype(int), encoder.sizes[fields]
+    movable = np.flatnonzero((codes < bins) & (codes + shifts >= 0) & (codes + shifts < bins))
     proposals: Counter[tuple[int, int, int]] = Counter()
-    for j in memory.numbers:
-        codes, bins = memory.codes[wrong, j].astype(int), encoder.columns[j].size
-        for shift in (-1, 1):
-            movable = (codes < bins) & (codes + shift >= 0) & (codes + shift < bins)
-            mended = codes[movable][errors(wrong[movable], j, shift) < 0.5]
-            proposals.update((j, code, shift) for code in mended.tolist())
+    for some in np.array_split(movable, len(movable) // BATCH_ROWS + 1):
+        corrected = some[errors(probed[some], fields[some], shifts[some]) < 0.5]
+        proposals.update(
+            zip(*(v[corrected].tolist() for v in (fields, codes, shifts)), strict=True)
+        )
 
     columns = list(encoder.columns)
     for (j, code, shift), _ in proposals.most_common(MAX_MOVES):

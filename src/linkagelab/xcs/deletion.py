@@ -26,8 +26,8 @@ def vote(rule: Any, mean_fitness: np.float32, settings: Settings) -> np.float32:
     is_poor = (rule.experience > settings.deletion_threshold) & (
         rule.fitness < settings.deletion_fraction * expected
     )
-    handicap = expected / rule.fitness
-    factor = handicap if is_poor else np.float32(1)
+    penalty = expected / rule.fitness
+    factor = penalty if is_poor else np.float32(1)
     return min(RESOLUTION * rule.set_size * numerosity * factor, MAX_VOTE)
 
 
@@ -68,7 +68,7 @@ def _recount(population: Population, bound: np.float32, settings: Settings) -> N
 
 
 @inline
-def choose_victim(population: Population, settings: Settings, rng: np.ndarray) -> int:
+def choose_for_deletion(population: Population, settings: Settings, rng: np.ndarray) -> int:
     totals = population.totals[0]
     mean_fitness = np.float32(totals.fitness / totals.numerosity)
     if not totals.fitness_bound / SLACK**2 <= mean_fitness <= totals.fitness_bound:
@@ -91,4 +91,4 @@ def choose_victim(population: Population, settings: Settings, rng: np.ndarray) -
 def delete_excess(population: Population, settings: Settings, rng: np.ndarray) -> None:
     totals = population.totals[0]
     while totals.numerosity > settings.population_size:
-        remove_copies(population, choose_victim(population, settings, rng), 1, settings)
+        remove_copies(population, choose_for_deletion(population, settings, rng), 1, settings)

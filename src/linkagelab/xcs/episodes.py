@@ -15,7 +15,7 @@ NO_ACTION = -1
 CELL, MOVES, EPISODES_LEFT = range(3)
 
 
-class Trail(NamedTuple):
+class Trajectory(NamedTuple):
     """A run of steps. The row after the last holds the input and action that await their payoff."""
 
     codes: np.ndarray
@@ -33,12 +33,18 @@ class Policy(NamedTuple):
 
 @routine
 def advance(
-    state: SystemState, policy: Policy, trail: Trail, codes: np.ndarray, reward: float, ended: bool
+    state: SystemState,
+    policy: Policy,
+    trajectory: Trajectory,
+    codes: np.ndarray,
+    reward: float,
+    ended: bool,
 ) -> int:
     """Decide on a new input, unless the task has ended, and learn from the step that led to it."""
     population, layout, sets, _, settings, rng = state
     action, payoff = NO_ACTION, reward
     if not ended:
+        match(population, layout, codes, sets)
         action = decide(state, codes)
         fill_prediction_array(population, layout, sets, settings, policy.prior, policy.payoffs)
         best = 0
@@ -47,19 +53,19 @@ def advance(
         payoff += policy.discount * policy.payoffs[best]
         if uniform(rng) >= policy.exploration:
             action = best
-    last = trail.length[0]
-    if trail.actions[last] == NO_ACTION:
+    last = trajectory.length[0]
+    if trajectory.actions[last] == NO_ACTION:
         delete_excess(population, settings, rng)
     else:
         # Matching again is cheap, and right whatever has been bred or deleted since.
         population.totals[0].steps += 1
-        match(population, layout, trail.codes[last], sets)
-        trail.payoffs[last] = payoff
-        learn(state, trail.codes[last], trail.actions[last], trail.payoffs[last])
-        trail.length[0] = last = last + 1
+        match(population, layout, trajectory.codes[last], sets)
+        trajectory.payoffs[last] = payoff
+        learn(state, trajectory.codes[last], trajectory.actions[last], trajectory.payoffs[last])
+        trajectory.length[0] = last = last + 1
     for field in range(len(codes)):
-        trail.codes[last, field] = codes[field]
-    trail.actions[last] = action
+        trajectory.codes[last, field] = codes[field]
+    trajectory.actions[last] = action
     return action
 
 
@@ -67,7 +73,7 @@ def advance(
 def explore_maze(
     state: SystemState,
     policy: Policy,
-    trail: Trail,
+    trajectory: Trajectory,
     maze: MazeTables,
     place: np.ndarray,
     codes: np.ndarray,
@@ -75,8 +81,8 @@ def explore_maze(
     steps: int,
 ) -> None:
     """Take so many steps, or finish the episodes. `place` holds CELL, MOVES and EPISODES_LEFT."""
-    while trail.length[0] < steps and place[EPISODES_LEFT]:
-        action = trail.actions[trail.length[0]]
+    while trajectory.length[0] < steps and place[EPISODES_LEFT]:
+        action = trajectory.actions[trajectory.length[0]]
         if action == NO_ACTION:
             place[CELL], place[MOVES] = below(state.rng, len(maze.moves)), 0
         else:
@@ -84,7 +90,7 @@ def explore_maze(
             place[MOVES] += 1
         fed = place[CELL] == FOOD
         sense(maze, place[CELL], codes, state.rng)
-        advance(state, policy, trail, codes, food_reward if fed else 0.0, fed)
+        advance(state, policy, trajectory, codes, food_reward if fed else 0.0, fed)
         if fed or place[MOVES] == maze.max_steps:
-            trail.actions[trail.length[0]] = NO_ACTION
+            trajectory.actions[trajectory.length[0]] = NO_ACTION
             place[EPISODES_LEFT] -= 1

@@ -20,54 +20,116 @@ from linkagelab.xcs.update import FLOOR
 
 @dataclass(eq=False, repr=False)
 class XCSClassifier(BaseXCS, TableClassifier):
-    """The accuracy-based classifier system XCS (Wilson, 1995).
+    """The accuracy-based learning classifier system XCS (Wilson, 1995).
 
-    It evolves rules, each of which predicts the reward of one class on the rows that it matches.
-    A step tries a random class on one row, for a reward of 1000 or 0.
+    XCS evolves a population of rules. A rule has a condition, an action (a class) and a prediction
+    of that action's reward. Each step takes one row and tries a random class, for a reward of 1000
+    if it is right and 0 if not. The rules that match the row and advocate that class, the *action
+    set*, update their predictions and errors, and from time to time breed by a genetic algorithm
+    (GA) that favours the accurate ones. Where no rule matches, *covering* creates one.
+
+    Columns may be nominal or numeric, with missing values. Symbols below are the literature's.
 
     Parameters
     ----------
-    population_size : N, the most micro-classifiers.
-    steps : how many rows `fit` draws. By default 100 for each row and class, within bounds.
-    dont_care_rate : P#, how often covering leaves an attribute open. By default, as often as
-        leaves about 64 rules in an action set.
-    mutation_rate : mu, for each attribute and for the action. By default it follows the number
-        of columns.
-    mutation : "free", "niche" (only between "don't care" and the input), or a function of
-        (condition, codes, sizes, rng).
-    crossover : "none", "uniform", "one-point" or "two-point"; "informed", which swaps `blocks`;
-        "ecga" or "boa", which sample a model of the population (Butz, Pelikan, Llora and
-        Goldberg, 2005); "guided", which finds blocks in the examples; or a function of
-        (first, second, rng).
-    selection : "tournament", "roulette", or a function of (rules, rng). Numba compiles the three
-        kinds of function, and each may be named as "module:function".
-    blocks : disjoint lists of column indices, for "informed". With "guided", they replace the
+    population_size : int, default=20000
+        N, the most rules, counting each copy (micro-classifiers).
+    steps : int, default=None
+        How many rows `fit` draws, with replacement. None means 100 for each row and class, kept
+        within 10,000 and 500,000, but at least 2 for each; and more if guided variation has just
+        restarted the population.
+    dont_care_rate : float, default=None
+        P#, the probability that covering leaves an attribute unspecified. None chooses it so
+        that a full population of such rules has about 64 in an action set.
+    mutation_rate : float, default=None
+        mu, the probability of mutating each attribute, and the action. None means 0.6 divided by
+        the number of columns, and at most 0.1; ECGA and BOA take a lower rate.
+    mutation : {"free", "niche"} or function, default="free"
+        Niche mutation only switches between "don't care" and the current row's value; free
+        mutation may choose any value. A function takes (condition, codes, sizes, rng).
+    crossover : str or function, default="guided"
+        "none", "uniform", "one-point" and "two-point" are the usual operators. "informed" is
+        uniform crossover of the given `blocks`. "ecga" and "boa" sample offspring from a
+        marginal product model or a Bayesian network of the population (Butz, Pelikan, Llora and
+        Goldberg, 2005). "guided" searches recent examples for blocks of interacting attributes,
+        and varies rules block by block. A function takes (first, second, rng).
+    selection : {"tournament", "roulette"} or function, default="tournament"
+        How parents are chosen in the action set. A function takes (rules, rng). Numba compiles
+        all three kinds of function, and each may be named as "module:function".
+    blocks : list of lists of int, default=None
+        Disjoint groups of column indices. "informed" needs them; with "guided" they replace the
         search.
-    blockwise : which of "covering", "crossover" and "mutation" follow the blocks, with "guided".
-    local_sample : how many rules of the action set give a model its probabilities; 0 keeps
-        those of the population.
-    mcmc_steps : the bit flips tried on a parent; 0 samples the model afresh.
-    model_interval : the steps between models.
-    model_experience, model_error : the least experience and most error of the rules modelled.
-    crossover_rate : chi, how often offspring are recombined.
-    tournament_share : tau, the share of an action set that enters a tournament.
-    ga_threshold : theta_GA, the mean steps between two GAs in an action set; by default 25.
-    learning_rate : beta.
-    gradient : scale each prediction's step by the rule's share of its action set's fitness
+    blockwise : sequence of str, default=("covering", "crossover", "mutation")
+        With "guided", the operators that treat a block as a whole.
+    local_sample : int, default=10
+        With "ecga" or "boa", how many rules of the action set give the model its probabilities.
+        0 keeps those of the whole population.
+    mcmc_steps : int, default=0
+        With "ecga" or "boa", how many bit flips Markov chain Monte Carlo tries on a parent. 0
+        samples each offspring afresh from the model.
+    model_interval : int, default=10000
+        theta_bs, the steps between two builds of that model.
+    model_experience : int, default=20
+        theta_be, the least experience (count of updates) of the rules that it is built from.
+    model_error : float, default=400
+        The largest prediction error of those rules.
+    crossover_rate : float, default=1
+        chi, the probability that a GA recombines its offspring.
+    tournament_share : float, default=0.4
+        tau, the probability that each micro-classifier of the action set enters a tournament.
+    ga_threshold : float, default=None
+        theta_GA. A GA runs when the action set's rules last took part in one more than so many
+        steps ago, on average. None means 25.
+    learning_rate : float, default=0.2
+        beta, the step size of the updates of prediction, error, fitness and action set size.
+    gradient : bool, default=False
+        Whether a prediction's update is scaled by the rule's share of the action set's fitness
         (Butz, Goldberg and Lanzi, 2005).
-    mixing : what weights a rule in the prediction array: its "fitness", or with
-        "inverse-variance" its fitness over its squared error.
-    error_threshold : epsilon_0, the error below which a rule is accurate.
-    accuracy_falloff, accuracy_power : alpha and nu. Above epsilon_0, a rule's accuracy is
-        alpha * (error / epsilon_0) ** -nu.
-    deletion_threshold, deletion_fraction : theta_del and delta. A rule with more experience,
-        and less than that share of the mean fitness, is deleted sooner.
-    subsumption_threshold : theta_sub, the experience that a rule needs to subsume others.
-    action_set_subsumption : whether rules subsume within action sets, and not only offspring.
-    max_bins : the most bins of a numeric column.
-    adaptive_bins : whether the cuts between bins move to the thresholds that the rules need.
-    verbose : show progress.
-    random_state : a seed, a `RandomState` or None.
+    mixing : {"fitness", "inverse-variance"}, default="fitness"
+        A matching rule's weight in a class's predicted reward: its fitness, or its fitness
+        divided by its squared error.
+    error_threshold : float, default=10
+        epsilon_0, the prediction error below which a rule counts as fully accurate.
+    accuracy_falloff : float, default=1
+        alpha. Above epsilon_0, a rule's accuracy is alpha * (error / epsilon_0) ** -nu.
+    accuracy_power : int, default=5
+        nu in that formula. A higher power favours accurate rules more strongly.
+    deletion_threshold : int, default=20
+        theta_del, the experience above which low fitness makes a rule's deletion more likely.
+    deletion_fraction : float, default=0.1
+        delta. Fitness is low if it is under this share of the population's mean.
+    subsumption_threshold : int, default=20
+        theta_sub, the experience above which an accurate rule may absorb more specific ones.
+    action_set_subsumption : bool, default=False
+        Whether that also happens within each action set, and not only to a parent's offspring.
+    max_bins : int, default=32
+        The most bins of a numeric column, which start with equal frequencies.
+    adaptive_bins : bool, default=True
+        Whether the cuts between bins move during learning, where that corrects predictions.
+    verbose : bool, default=False
+        Whether to show a progress bar.
+    random_state : int, RandomState or None, default=None
+        The seed of all random choices.
+
+    Attributes
+    ----------
+    classes_ : the class labels, sorted.
+    n_rules_, n_compact_rules_ : the number of distinct rules, and of those in `rules()`.
+    n_steps_ : the steps taken.
+    specificity_, generality_ : the mean share of attributes specified, and left unspecified.
+    blocks_, links_ : the blocks in use; the pairs of columns that they or the model link.
+    discovery_seconds_ : the CPU time of guided variation's searches and checks, or None.
+
+    References
+    ----------
+    Wilson, S. W. (1995). Classifier fitness based on accuracy. Evolutionary Computation 3, 149-175.
+
+    Butz, M. V., Pelikan, M., Llora, X. and Goldberg, D. E. (2005). Extracted global structure
+    makes local building block processing effective in XCS. GECCO 2005.
+
+    Butz, M. V., Goldberg, D. E. and Lanzi, P. L. (2005). Gradient descent methods in learning
+    classifier systems: improving XCS performance in multistep problems. IEEE Transactions on
+    Evolutionary Computation 9(5), 452-473.
     """
 
     _: KW_ONLY

@@ -21,9 +21,9 @@ GROWTH = 3  # of the sample, the effort and the wait, after a search that leaves
 LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
 USUAL_WORK = 20_000 * 20  # rules times attributes; beyond it, a step slows in proportion
 REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
-SOLVED, PROGRESS, COLLAPSE = 0.99, 0.1, 0.2
-TRUSTED_ROWS, TRUSTED_MUTATION = 250, 0.1
-DROP_RATE = 0.3  # how often an offspring loses a trusted block that hardly any group holds
+SOLVED, PROGRESS, DRIFT = 0.99, 0.1, 0.2
+EXACT_ROWS, EXACT_MUTATION = 250, 0.1
+DROP_RATE = 0.3  # how often an offspring loses an exact block that hardly any group holds
 NEVER = 2**62
 
 Blocks = Sequence[Sequence[int]]
@@ -62,7 +62,7 @@ class Guide:
 
     blocks: Blocks
     due: int  # the step of the next review
-    _trusted: bool
+    _exact: bool
     _next_search: int
     _best_accuracy: float
     _earlier_accuracy: float  # when a search was last due
@@ -85,18 +85,18 @@ class Guide:
             self._find_blocks = blocks
         else:
             self.due = NEVER
-            self._trust(system, blocks, groups=[])
+            self._use_exact(system, blocks, groups=[])
 
     def review(self, system: ClassifierSystem, encoder: Encoder) -> None:
         """Call when `due` steps are done."""
         start = time.thread_time()
         accuracy = 1 - self.memory.recent_error(system, REVIEW_ROWS)
-        if accuracy < self._best_accuracy - COLLAPSE:
+        if accuracy < self._best_accuracy - DRIFT:
             self._begin(system)
         else:
             self._best_accuracy = max(self._best_accuracy, accuracy)
             if system.steps >= self._next_search:
-                progressing = self._trusted and accuracy > self._earlier_accuracy + PROGRESS
+                progressing = self._exact and accuracy > self._earlier_accuracy + PROGRESS
                 if not self._wait or not (progressing or accuracy >= SOLVED):
                     self._search(system, encoder)
                 self._next_search, self._earlier_accuracy = system.steps + self._wait, accuracy
@@ -106,7 +106,7 @@ class Guide:
     def _begin(self, system: ClassifierSystem) -> None:
         """As plain XCS, until enough examples from now on are remembered."""
         attributes = system.n_attributes
-        self._doubt(system, [])
+        self._use_partial(system, [])
         wanted = int(ROWS_PER_BIT * attributes * math.log2(attributes))
         self._rows = min(max(FIRST_ROWS, wanted), self.memory.capacity)
         self._effort, self._wait, self._best_accuracy = FIRST_EFFORT, 0, 0.0
@@ -126,48 +126,48 @@ class Guide:
         )
         blocks, groups = (_within(s, system.n_attributes) for s in (found.blocks, found.groups))
         # A search costs a usual step's time for each cell and pair of classes: learn for as long.
-        slowness = max(system.settings.population_size * system.n_attributes / USUAL_WORK, 1)
-        cost = int(codes.size * system.n_actions / 2 / slowness)
+        step_cost = max(system.settings.population_size * system.n_attributes / USUAL_WORK, 1)
+        cost = int(codes.size * system.n_actions / 2 / step_cost)
         self._wait = max(GROWTH * self._wait, cost, LEAST_WAIT)
-        if found.exact and complete and blocks and len(labels) >= TRUSTED_ROWS:
+        if found.exact and complete and blocks and len(labels) >= EXACT_ROWS:
             self._wait = max(self._wait, SETTLED_WAIT)
-            self._trust(system, blocks, groups)
+            self._use_exact(system, blocks, groups)
         else:
             self._rows, self._effort = GROWTH * self._rows, min(GROWTH * self._effort, 1.0)
-            self._doubt(system, blocks)
+            self._use_partial(system, blocks)
 
-    def _doubt(self, system: ClassifierSystem, blocks: Blocks) -> None:
-        self.blocks, self._trusted = blocks, False
-        self.equip(system)
+    def _use_partial(self, system: ClassifierSystem, blocks: Blocks) -> None:
+        self.blocks, self._exact = blocks, False
+        self.set_operators(system)
 
-    def _trust(self, system: ClassifierSystem, blocks: Blocks, groups: Blocks) -> None:
+    def _use_exact(self, system: ClassifierSystem, blocks: Blocks, groups: Blocks) -> None:
         """Start over with blocks that explain every example, from the accurate rules."""
-        if not (self._trusted and blocks == self.blocks):
-            self.blocks, self._groups, self._trusted = blocks, groups, True
-            self.equip(system)
+        if not (self._exact and blocks == self.blocks):
+            self.blocks, self._groups, self._exact = blocks, groups, True
+            self.set_operators(system)
             settings = system.settings
             accurate = system.filtered(
                 settings.subsumption_threshold, float(settings.error_threshold)
             )
             system.keep_only(np.unique(accurate))
 
-    def equip(self, system: ClassifierSystem) -> None:
-        """Set the operators. Doubted blocks are kept whole, but rule no attribute out."""
+    def set_operators(self, system: ClassifierSystem) -> None:
+        """Partial blocks are kept whole, but rule no attribute out."""
         blocks, mutation_rate = self.blocks, self.mutation_rate
         rates = np.full(system.n_attributes, self.specify_rate)
-        if not self._trusted:
+        if not self._exact:
             blocks = [block for block in blocks if len(block) > 1]
-        if self._trusted and "covering" in self.blockwise:
+        if self._exact and "covering" in self.blockwise:
             rates[:] = 0
             for block in blocks:
-                homes = [block[0] in group for group in self._groups]
-                rates[list(block)] = np.mean(homes) if homes else self.specify_rate
+                memberships = [block[0] in group for group in self._groups]
+                rates[list(block)] = np.mean(memberships) if memberships else self.specify_rate
         values = system.layout.marker - system.layout.start
         all_binary = all(values[list(block)].max() <= 2 for block in blocks)
-        if self._trusted and all_binary and "mutation" in self.blockwise:
-            mutation_rate *= TRUSTED_MUTATION
+        if self._exact and all_binary and "mutation" in self.blockwise:
+            mutation_rate *= EXACT_MUTATION
         operators = make_operators(rates, mutation_rate, blocks, self.blockwise)
-        if self._trusted and self._groups and "mutation" in self.blockwise:
+        if self._exact and self._groups and "mutation" in self.blockwise:
             operators = operators._replace(drop_rate=DROP_RATE * (1 - rates))
         system.operators = operators
 

@@ -6,10 +6,11 @@ import numpy as np
 
 from linkagelab.kernels.jit import inline, routine
 from linkagelab.kernels.random import below
+from linkagelab.xcs.batches import Batch
 from linkagelab.xcs.conditions import Layout
 from linkagelab.xcs.deletion import delete_excess
 from linkagelab.xcs.evolution import Breeder, cover, evolve
-from linkagelab.xcs.matching import Sets, form_action_set, is_advocated, match
+from linkagelab.xcs.matching import Sets, form_action_set, is_advocated, match_row
 from linkagelab.xcs.population import Population
 from linkagelab.xcs.selection import select_parents
 from linkagelab.xcs.settings import Settings
@@ -30,10 +31,9 @@ class SystemState(NamedTuple):
 
 @inline
 def decide(state: SystemState, codes: np.ndarray) -> int:
-    """Form the match set, cover each action that it lacks, and choose an action to try."""
+    """Cover each action that the match set, that of `codes`, lacks, and choose an action to try."""
     population, layout, sets, breeder, settings, rng = state
     actions = layout.marker[-1] - layout.start[-1]
-    match(population, layout, codes, sets)
     for action in range(actions):
         if not is_advocated(population, layout, action, sets):
             cover(population, layout, sets, breeder, codes, action, settings, rng)
@@ -58,10 +58,11 @@ def learn(state: SystemState, codes: np.ndarray, action: int, payoff: np.float32
 
 @routine
 def learn_rows(
-    state: SystemState, rows: np.ndarray, rewards: np.ndarray, actions: np.ndarray
+    state: SystemState, rows: np.ndarray, batch: Batch, rewards: np.ndarray, actions: np.ndarray
 ) -> None:
     """Single-step problems. Of each row's rewards, the system sees only that of its action."""
     for row in range(len(rows)):
         state.population.totals[0].steps += 1
+        match_row(state.population, state.layout, rows, batch, row, state.sets)
         actions[row] = action = decide(state, rows[row])
         learn(state, rows[row], action, rewards[row, action])

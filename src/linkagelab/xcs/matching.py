@@ -6,6 +6,7 @@ import numpy as np
 
 from linkagelab.kernels.bits import ONE, bit, lowest_bit
 from linkagelab.kernels.jit import inline, routine
+from linkagelab.xcs.batches import Batch, match_in_batch
 from linkagelab.xcs.conditions import Layout
 from linkagelab.xcs.population import Population, aligned_zeros
 from linkagelab.xcs.settings import REWARD, Settings
@@ -22,8 +23,8 @@ class Sets(NamedTuple):
     pending_bits: np.ndarray  # words of the action set that are still to be listed
     pending_slots: np.ndarray  # and the first slot of each
     accuracy: np.ndarray  # by member
-    merit: np.ndarray  # by member: fitness / numerosity in the high bits, the slot in the low
-    ranking: np.ndarray  # the highest merits, in order
+    sort_keys: np.ndarray  # by member: fitness / numerosity in the high bits, the slot in the low
+    ranking: np.ndarray  # the highest sort keys, in order
 
 
 def make_sets(population: Population) -> Sets:
@@ -34,7 +35,7 @@ def make_sets(population: Population) -> Sets:
         pending_bits=np.zeros(words + 1, np.uint64),
         pending_slots=np.zeros(words + 1, np.uint32),
         accuracy=np.zeros(slots, np.float32),
-        merit=np.zeros(slots, np.int64),
+        sort_keys=np.zeros(slots, np.int64),
         ranking=np.zeros(slots, np.int64),
     )
 
@@ -67,6 +68,23 @@ def match(population: Population, layout: Layout, codes: np.ndarray, sets: Sets)
 
 
 @inline
+def match_row(
+    population: Population, layout: Layout, rows: np.ndarray, batch: Batch, row: int, sets: Sets
+) -> None:
+    """By whichever is indexed: the batch of rows, or the population's conditions."""
+    if population.first_indexed:
+        match_in_batch(population, layout, batch, row, sets.matched)
+    else:
+        match(population, layout, rows[row], sets)
+
+
+@inline
+def _action_row(population: Population, layout: Layout, action: int) -> np.uint64:
+    """Where `rejects` holds the rules that do not advocate the action."""
+    return _bit_of(layout, -1, action - 64 * population.first_indexed)
+
+
+@inline
 def join(sets: Sets, slot: int) -> None:
     """Add a new rule to the match set. Words above those in use are always empty."""
     sets.matched[slot >> 6] |= bit(slot)
@@ -74,7 +92,7 @@ def join(sets: Sets, slot: int) -> None:
 
 @inline
 def is_advocated(population: Population, layout: Layout, action: int, sets: Sets) -> bool:
-    others = population.rejects[_bit_of(layout, -1, action)]
+    others = population.rejects[_action_row(population, layout, action)]
     word, words = 0, _words_in_use(population)
     while word < words and not sets.matched[word] & ~others[word]:
         word += 1
@@ -88,7 +106,7 @@ def form_action_set(population: Population, layout: Layout, action: int, sets: S
     Each round takes one rule from every word that has any left, which needs no branch that
     depends on the data.
     """
-    others = population.rejects[_bit_of(layout, -1, action)]
+    others = population.rejects[_action_row(population, layout, action)]
     pending = size = np.uint64(0)
     for word in range(_words_in_use(population)):
         bits = sets.matched[word] & ~others[word]
@@ -141,10 +159,11 @@ def predict_payoffs(
     sets: Sets,
     settings: Settings,
     rows: np.ndarray,
+    batch: Batch,
     prior: np.ndarray,
     payoffs: np.ndarray,
 ) -> None:
     """Each row's prediction array."""
     for row in range(len(rows)):
-        match(population, layout, rows[row], sets)
+        match_row(population, layout, rows, batch, row, sets)
         fill_prediction_array(population, layout, sets, settings, prior, payoffs[row])

@@ -22,7 +22,7 @@ class Examples(NamedTuple):
 
 
 class Memory(ABC):
-    """Rings of one length. `numbers` has one for each binned attribute, with its raw values."""
+    """Ring buffers of one length. `numbers` holds each binned attribute's raw values."""
 
     def __init__(self, n_attributes: int) -> None:
         wanted = max(USUAL_STEPS, STEPS_PER_ATTRIBUTE * n_attributes)
@@ -54,7 +54,7 @@ class Memory(ABC):
             done += count
 
     def latest(self, count: int) -> np.ndarray:
-        """The places in the rings of at most so many steps, the oldest first."""
+        """The places in the buffers of at most so many steps, the oldest first."""
         first = self.seen - min(self.seen, self.capacity, count)
         return np.arange(first, self.seen) % self.capacity
 

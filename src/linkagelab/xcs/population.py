@@ -11,6 +11,7 @@ from linkagelab.xcs.conditions import copy_genome
 
 MAX_BYTES = 4 << 30
 NO_SLOT = -1
+_WORD_SALT = np.uint64(0x9E3779B97F4A7C15)  # makes a hash depend on where each word lies
 
 # All that a step updates, in half a cache line.
 RULE = np.dtype(
@@ -48,7 +49,9 @@ class Population(NamedTuple):
     rules: np.ndarray  # by slot; an empty slot has numerosity 0
     genomes: np.ndarray  # slot, word
     rejects: np.ndarray  # the genomes transposed: for each genome bit, a bitset over slots
+    first_indexed: int  # the genome word at which `rejects` starts
     occupied: np.ndarray  # a bitset over slots
+    added: np.ndarray  # a bitset of the slots claimed since a batch of inputs last matched them
     buckets: np.ndarray  # by genome hash, the first slot of a chain
     chain: np.ndarray  # by slot, the next in its bucket, or the next empty slot
     votes: np.ndarray  # by slot, an upper bound of the deletion vote
@@ -57,9 +60,10 @@ class Population(NamedTuple):
     totals: np.ndarray  # one record
 
 
-def make_population(capacity: int, genome_bits: int) -> Population:
+def make_population(capacity: int, genome_bits: int, first_indexed: int = 0) -> Population:
     slots = (-(-capacity // 512) | 1) * 512  # an odd count of cache lines spreads the bitsets
-    if (needed := slots * (genome_bits // 4 + 64)) > MAX_BYTES:
+    indexed_bits = genome_bits - 64 * first_indexed
+    if (needed := slots * ((genome_bits + indexed_bits) // 8 + 64)) > MAX_BYTES:
         raise ValueError(
             f"{capacity:,} rules over {genome_bits:,} attribute values need {needed / 2**30:.1f} "
             f"GB; the limit is {MAX_BYTES >> 30} GB. Lower population_size or drop columns."
@@ -70,7 +74,9 @@ def make_population(capacity: int, genome_bits: int) -> Population:
     return Population(
         rules=aligned_zeros((slots,), RULE),
         genomes=np.zeros((slots, genome_bits // 64), np.uint64),
-        rejects=aligned_zeros((genome_bits, slots // 64), np.dtype(np.uint64)),
+        rejects=aligned_zeros((indexed_bits, slots // 64), np.dtype(np.uint64)),
+        first_indexed=first_indexed,
+        added=np.zeros(slots // 64, np.uint64),
         occupied=aligned_zeros((slots // 64,), np.dtype(np.uint64)),
         buckets=np.full(2 << slots.bit_length(), NO_SLOT, np.int32),
         chain=np.full(slots, NO_SLOT, np.int32),
@@ -98,7 +104,7 @@ def living(population: Population) -> np.ndarray:
 def _bucket_of(population: Population, genome: np.ndarray) -> np.uint64:
     mixed = ZERO
     for word in range(len(genome)):
-        mixed = scramble(mixed ^ genome[word])
+        mixed += scramble(genome[word] ^ np.uint64(word) * _WORD_SALT)
     return mixed & np.uint64(len(population.buckets) - 1)
 
 
@@ -120,8 +126,8 @@ def find(population: Population, genome: np.ndarray) -> int:
 def _toggle_index(population: Population, slot: int) -> None:
     column, mask = np.uint64(slot >> 6), bit(slot)
     population.occupied[column] ^= mask
-    for word in range(population.genomes.shape[1]):
-        bits = population.genomes[slot, word]
+    for word in range(len(population.rejects) >> 6):
+        bits = population.genomes[slot, np.uint64(population.first_indexed + word)]
         while bits:
             population.rejects[np.uint64(64 * word + lowest_bit(bits)), column] ^= mask
             bits &= bits - ONE
@@ -142,6 +148,7 @@ def claim_slot(population: Population, genome: np.ndarray) -> int:
     population.chain[slot] = population.buckets[bucket]
     population.buckets[bucket] = slot
     _toggle_index(population, slot)
+    population.added[slot >> 6] |= bit(slot)
     totals.rules += 1
     return int(slot)
 

@@ -26,35 +26,37 @@ def compact(
     Among the eligible rules, a greedy cover takes the one that gets most
     uncovered examples right, with a steep discount for its errors. Then redundant ones go.
     """
-    trusted = np.flatnonzero(eligible)
-    trusted = trusted[np.argsort(-rules["fitness"][trusted], kind="stable")[:MAX_CANDIDATES]]
-    matched = _accepted(genes[trusted, :-1], codes)
-    right = matched & _accepted(genes[trusted, -1:], labels[:, None])
+    candidates = np.flatnonzero(eligible)
+    candidates = candidates[
+        np.argsort(-rules["fitness"][candidates], kind="stable")[:MAX_CANDIDATES]
+    ]
+    matched = _accepted(genes[candidates, :-1], codes)
+    right = matched & _accepted(genes[candidates, -1:], labels[:, None])
     hits = cardinality(right)
     weight = (hits / cardinality(matched).clip(1)) ** PRECISION_POWER
     ties = zip(
         (-weight * hits).tolist(),
         (-hits).tolist(),
-        (-rules["fitness"][trusted]).tolist(),
+        (-rules["fitness"][candidates]).tolist(),
         strict=True,
     )
     queue: list[tuple[Any, ...]] = sorted((*key, rule) for rule, key in enumerate(ties))
     uncovered, chosen = pack(np.ones(len(codes), bool)), {}
     while queue:  # gains only fall, so a rule whose gain is unchanged is still the best
-        promised, *rest, rule = heapq.heappop(queue)
+        bound, *rest, rule = heapq.heappop(queue)
         gain = weight[rule] * cardinality(right[rule] & uncovered)
-        if gain >= -promised and 2 * cardinality(right[rule] & uncovered) > cardinality(
+        if gain >= -bound and 2 * cardinality(right[rule] & uncovered) > cardinality(
             matched[rule] & uncovered
         ):
             chosen[rule] = unpack(right[rule])
             uncovered &= ~matched[rule]
-        elif 0 < gain < -promised:
+        elif 0 < gain < -bound:
             heapq.heappush(queue, (-gain, *rest, rule))
     copies = sum(chosen.values(), np.zeros(64 * len(uncovered), int))
-    for rule in sorted(chosen, key=lambda rule: rules["fitness"][trusted[rule]]):
+    for rule in sorted(chosen, key=lambda rule: rules["fitness"][candidates[rule]]):
         if (copies[chosen[rule]] > 1).all():
             copies -= chosen.pop(rule)
-    return trusted[list(chosen)]
+    return candidates[list(chosen)]
 
 
 def _accepted(genes: np.ndarray, codes: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Builds a classifier system from its parameters, and does its chores when they fall due."""
+"""Builds a classifier system from its parameters, and runs its periodic tasks."""
 
 import pkgutil
 import time
@@ -11,6 +11,7 @@ import numpy as np
 
 from linkagelab.data.encoding import Encoder
 from linkagelab.xcs import settings as kinds
+from linkagelab.xcs.batches import BATCH_ROWS
 from linkagelab.xcs.bins import refined
 from linkagelab.xcs.conditions import make_layout
 from linkagelab.xcs.guidance import Blocks, Guide
@@ -31,7 +32,7 @@ BLOCK_FINDER = "linkagelab.interactions.blocks:find_linkage"  # imported only if
 
 
 class Schedule:
-    """Chores fall due at fixed step counts, so how steps are cut into calls changes nothing."""
+    """Tasks fall due at fixed step counts, so how steps are cut into calls changes nothing."""
 
     def __init__(
         self,
@@ -69,18 +70,19 @@ class Schedule:
 
     @contextmanager
     def run(self) -> Iterator[int]:
-        """Do the chores that are due, and say how many steps may follow in one run.
+        """Do the tasks that are due, and say how many steps may follow in one run.
 
         Runs are kept short by the clock, which changes no result.
         """
-        until_chores = self._do_chores()
+        until_tasks = self._do_tasks()
         before, start = self.system.steps, time.perf_counter()
-        yield min(until_chores, self._longest_run)
+        yield min(until_tasks, self._longest_run)
         seconds = max(time.perf_counter() - start, 1e-9)
         affordable = int((self.system.steps - before) * RUN_SECONDS / seconds)
-        self._longest_run = max(min(affordable, 8 * self._longest_run, MAX_RUN), 1)
+        least = BATCH_ROWS if self.system.batched else 1  # a shorter batch is hardly quicker
+        self._longest_run = max(min(affordable, 8 * self._longest_run, MAX_RUN), least)
 
-    def _do_chores(self) -> int:
+    def _do_tasks(self) -> int:
         """Returns the steps until the next are due."""
         system, guide, parameters = self.system, self.guide, self.parameters
         if system.steps == self._next_refinement:
@@ -91,7 +93,7 @@ class Schedule:
             guide.review(system, self.encoder)
         since_model = system.steps % parameters.model_interval
         if system.steps and not since_model:
-            system.tidy()
+            system.defragment()
             if parameters.crossover in ("ecga", "boa"):
                 filtered = system.filtered(parameters.model_experience, parameters.model_error)
                 if system.recombination == kinds.BLOCKWISE:  # the first model slows the steps
@@ -106,13 +108,13 @@ class Schedule:
         pairs = zip(self.encoder.columns, encoder.columns, strict=True)
         system = self._make_system(encoder)
         new_codes = [old.codes_in(new) for old, new in pairs]
-        system.succeed(self.system, new_codes)
+        system.take_over(self.system, new_codes)
         for field, codes in enumerate(new_codes):
             self.memory.codes[:, field] = codes[self.memory.codes[:, field]]
         self.encoder, self.system = encoder, system
         if self.guide:
             self.guide.specify_rate, _ = self._rates(encoder)
-            self.guide.equip(system)
+            self.guide.set_operators(system)
 
     def _rates(self, encoder: Encoder) -> tuple[float, float]:
         return variation_rates(self.parameters, encoder.columns, self.n_actions, self._multi_step)
@@ -130,6 +132,7 @@ class Schedule:
             make_operators(rates, mutation_rate, _informed_blocks(parameters), ["crossover"]),
             functions,
             self._source,
+            self._multi_step,
         )
 
 

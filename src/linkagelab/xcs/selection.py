@@ -71,7 +71,7 @@ def hold_tournaments(
         rule = population.rules[slot]
         # Positive floats sort as their bits do.
         order = np.float32(rule.fitness / np.float32(rule.numerosity)).view(np.int32)
-        sets.merit[i] = np.int64(order) << 32 | np.int64(slot)
+        sets.sort_keys[i] = np.int64(order) << 32 | np.int64(slot)
     ranked = 0
     for tournament in range(len(winners)):
         rank = geometric(rng, settings.rank_scale)
@@ -92,6 +92,6 @@ def _rank_next(sets: Sets, size: int, ranked: int) -> None:
     ceiling = sets.ranking[ranked - 1] if ranked else 1 << 62
     best = 0
     for i in range(size):
-        merit = sets.merit[i]
-        best = max(best, merit if merit < ceiling else 0)
+        key = sets.sort_keys[i]
+        best = max(best, key if key < ceiling else 0)
     sets.ranking[ranked] = best

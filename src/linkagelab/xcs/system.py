@@ -1,6 +1,6 @@
-"""One classifier system over plain codes: its state, and the chores between runs of steps."""
+"""One classifier system over plain codes: its state, and the tasks between runs of steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.random import kernel_state
 from linkagelab.xcs import boa, ecga
+from linkagelab.xcs.batches import BATCH_ROWS, WIDE_GENOME, Batch, make_batch
 from linkagelab.xcs.conditions import Layout, genome_of, read_genes, write_genes
 from linkagelab.xcs.custom import CustomFunctions
 from linkagelab.xcs.evolution import Breeder
@@ -39,12 +40,15 @@ class ClassifierSystem:
         operators: Operators,
         functions: Mapping[str, Any],
         source: np.random.Generator,
+        multi_step: bool,
     ) -> None:
         self.layout, self.settings, self.operators = layout, settings, operators
         self.n_attributes = len(layout.start) - 1
         self.n_actions = int(layout.marker[-1] - layout.start[-1])
         capacity = settings.population_size + self.n_actions + 2
-        self.population = make_population(capacity, len(layout.field_of))
+        self.batched = len(layout.field_of) > WIDE_GENOME and not multi_step
+        first_indexed = int(layout.start[-1]) // 64 if self.batched else 0  # the action's field
+        self.population = make_population(capacity, len(layout.field_of), first_indexed)
         self.rng = kernel_state(source)
         self._functions = CustomFunctions(functions, layout, capacity, source)
         self._edges = np.zeros((0, 2), int)  # between the model's variables
@@ -66,20 +70,28 @@ class ClassifierSystem:
     def learn(self, rows: np.ndarray, rewards: np.ndarray) -> np.ndarray:
         """One step a row, given what each action would earn. Returns the actions tried."""
         actions = np.empty(len(rows), np.int64)
-        learn_rows(self.state, rows, rewards, actions)
+        for part, batch in self._batches(rows, len(rows), learning=True):
+            learn_rows(self.state, rows[part], batch, rewards[part], actions[part])
         return actions
 
     def payoffs(self, rows: np.ndarray, prior: np.ndarray | None = None) -> np.ndarray:
-        """Each row's prediction array. `prior` is an action's payoff where no rule speaks."""
+        """Each row's prediction array. `prior` is an action's payoff where no rule matches."""
         if prior is None:
             prior = np.full(self.n_actions, float(REWARD) / self.n_actions)
         payoffs = np.empty((len(rows), self.n_actions))
         state = self.population, self.layout, make_sets(self.population), self.settings
-        batch = max(CALL_RULES // len(self.population.rules), 1)
-        for first in range(0, len(rows), batch):
-            part = np.s_[first : first + batch]
-            predict_payoffs(*state, rows[part], prior, payoffs[part])
+        most = CALL_RULES // len(self.population.rules)
+        for part, batch in self._batches(rows, most, learning=False):
+            predict_payoffs(*state, rows[part], batch, prior, payoffs[part])
         return payoffs
+
+    def _batches(
+        self, rows: np.ndarray, most: int, learning: bool
+    ) -> Iterator[tuple[slice, Batch]]:
+        size = BATCH_ROWS if self.batched else max(most, 1)
+        for first in range(0, len(rows), size):
+            part = slice(first, first + size)
+            yield part, make_batch(self.population, self.layout, rows[part], learning)
 
     def specificity(self) -> float:
         population = self.population
@@ -94,7 +106,7 @@ class ClassifierSystem:
         read_genes(self.layout, self.population.genomes[slots], genes)
         return genes, self.population.rules[slots]
 
-    def succeed(self, old: "ClassifierSystem", new_codes: Sequence[np.ndarray]) -> None:
+    def take_over(self, old: "ClassifierSystem", new_codes: Sequence[np.ndarray]) -> None:
         """Take over from a system that knew fewer values, given each attribute's new codes."""
         genes, rules = old.genes()
         for field, codes in enumerate(new_codes):
@@ -108,7 +120,7 @@ class ClassifierSystem:
         refill(population, population.genomes[slots], population.rules[slots], self.steps)
         self._sets.matched[:] = 0
 
-    def tidy(self) -> None:
+    def defragment(self) -> None:
         """Matching costs as much for an empty slot as for a rule, so close large gaps."""
         totals = self.population.totals[0]
         if totals.rules + 512 < 0.85 * totals.slots:

@@ -108,14 +108,14 @@ def cross(
         differing = offspring[0, word] ^ offspring[1, word]
         swapped = np.uint64(0)
         while differing:
-            position = lowest_bit(differing)
-            field = layout.field_of[64 * word + position]
+            field = layout.field_of[64 * word + lowest_bit(differing)]
+            later = differing & ~ONE << np.uint64(min(layout.marker[field] - 64 * word, 63))
             if kind == BLOCKWISE:
                 swaps = _block_draw(seed, operators.crossover[field]) < 0.5
             else:
                 swaps = (field < first) != (field < last)
-            swapped |= np.uint64(swaps) << np.uint64(position)
-            differing &= differing - ONE
+            swapped |= np.uint64(swaps) * (differing ^ later)
+            differing = later
         offspring[0, word] ^= swapped
         offspring[1, word] ^= swapped
 
