@@ -53,6 +53,18 @@ def test_the_scorer_equals_lstsq(seed, rows, nominal):
     assert parent.score_with((3, 4)).errors == pytest.approx(expected, rel=1e-3)
 
 
+def test_counting_row_by_row_equals_counting_by_bitsets(monkeypatch):
+    rng = np.random.default_rng(0)
+    sizes = np.array([2, 5, 3, 7])
+    columns, labels = rng.integers(sizes, size=(3000, 4)).T, rng.integers(40, size=3000)
+    sample = FoldedRows(columns, sizes, labels, np.eye(40), rng.permutation(3000))
+    errors = []
+    for bits in (0, 10**9):
+        monkeypatch.setattr("linkagelab.gesmc.schemata.BITS_PER_INCREMENT", bits)
+        errors.append(Structure(sample, [(0, 2), (1,), (3,)]).score_with((1, 3)).errors)
+    np.testing.assert_array_equal(*errors)
+
+
 @pytest.mark.parametrize(
     ("low", "high", "count"),
     [

@@ -18,6 +18,7 @@ MAX_CANDIDATES = 2_000_000
 ALPHA = 0.05
 SCORING_WORK = 3e8  # multiplications a step; past it, only a shortlist is cross-validated
 SCREENING_WORK = 5e8  # table updates a step; past it, the shortlist comes from fewer rows
+SCREENING_VALUES = 2**22  # and it does past so many residuals, rows times targets
 TEMPERATURE = 10.0  # in units of the error that one useless coefficient adds
 OVERLAP_GAIN = 0.01  # of the error: enough for an overlapping group, as pruning follows
 EXACT = 1e-9  # of the targets' variance: smaller errors are rounding
@@ -113,7 +114,8 @@ class Merger:
         """How much of the present residual each merge's table explains, beyond chance."""
         sample = current.sample
         work = sum(map(len, merges)) * (len(sample.mean) + 1)
-        rows = slice(None, None, max(1, sample.n_rows // max(2_000, int(SCREENING_WORK / work))))
+        wanted = max(2_000, int(min(SCREENING_WORK / work, SCREENING_VALUES / len(sample.mean))))
+        rows = slice(None, None, max(1, sample.n_rows // wanted))
         residuals = (sample.targets[sample.labels[rows]] - current.held_out(rows)).T.copy()
         columns = np.array([sample.cells(part, rows) for part in parts], np.uint16)
         sizes = np.array([sample.n_cells(part) for part in parts], np.int64)

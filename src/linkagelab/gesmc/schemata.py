@@ -6,19 +6,21 @@ fold's is the total less the test fold's.
 
 import math
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from linkagelab.data.table import Group
 from linkagelab.gesmc.least_squares import cross_validate, equations, solve
-from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.counting import cell_bits, joint_cells, joint_counts, padded_words
+from linkagelab.kernels.jit import routine
 
 FOLDS = 10
 ALL = slice(None)
 WORK_A_CALL = 1e9  # operations of one kernel call, which Ctrl-C must wait for
 VALUES_AT_ONCE = 2**17  # of surrogates on rows, which with many classes outgrow the table
+BITS_PER_INCREMENT = 256  # intersecting so many bits takes as long as adding to one count
 RIDGE = 1e-10  # a row; it picks the least-norm solution of a system that is always singular
 
 
@@ -42,13 +44,19 @@ class FoldedRows:
         self._slots = self.folds * width * 64 + order // self.n_folds
         self._n_words = width * self.n_folds
         self._value_bits: dict[int, np.ndarray] = {}
-        self.class_bits = cell_bits(labels, len(targets), self._slots, self._n_words)
-        counts = cardinality(self.class_bits.reshape(len(targets), self.n_folds, -1))
+        counts = np.bincount(
+            labels * self.n_folds + self.folds, minlength=len(targets) * self.n_folds
+        )
+        counts = counts.reshape(len(targets), self.n_folds)
         self.fold_rows = counts.sum(0).astype(float)
         self.mean = (counts.sum(1)[:, None] * targets).sum(0) / self.n_rows
         self._uncentred, self.targets = targets, targets - self.mean
         self.fold_squares = (counts * (self.targets**2).sum(1)[:, None]).sum(0)
         self.variance = self.fold_squares.sum() / self.n_rows
+
+    @cached_property
+    def class_bits(self) -> np.ndarray:
+        return cell_bits(self.labels, len(self.targets), self._slots, self._n_words)
 
     def refolded(self, rng: np.random.Generator) -> "FoldedRows":
         order = rng.permutation(self.n_rows)
@@ -94,8 +102,7 @@ class Structure:
         self.groups = sorted(groups, key=lambda group: (-sample.n_cells(group), group))
         self.n_cells = np.array([sample.n_cells(group) for group in self.groups], np.int64)
         self.n_schemata = int(self.n_cells.sum())
-        self._bits = np.concatenate([*map(sample.bits, self.groups), sample.class_bits])
-        self._counts = self._joint_counts(self._bits[: self.n_schemata])
+        self._counts = self._joint_counts(self.groups)
         self._totals = self._counts.sum(0)
 
     @cached_property
@@ -106,7 +113,7 @@ class Structure:
         """On the first folds, once `merged` has replaced the groups within it."""
         sample, inside = self.sample, set(merged).issuperset
         kept = self._schemata([not inside(group) for group in self.groups])
-        added = self._joint_counts(sample.bits(merged) if merged else self._bits[:0])
+        added = self._joint_counts([merged] if merged else [])
         size, (classes, width) = added.shape[1] + len(kept), sample.targets.shape
         total = equations(self._totals, kept, added.sum(0), sample.targets)
         n_folds = min(n_folds, sample.n_folds)
@@ -150,11 +157,43 @@ class Structure:
     def _schemata(self, of_groups: list[bool]) -> np.ndarray:
         return np.repeat(of_groups, self.n_cells).nonzero()[0]
 
-    def _joint_counts(self, bits: np.ndarray) -> np.ndarray:
-        """Folds by these bitsets by the present schemata and then the classes."""
-        parts = calls(max(len(bits), 1), self._bits.size)
-        counts = [joint_counts(bits[some], self._bits, self.sample.n_folds) for some in parts]
-        return counts[0] if len(counts) == 1 else np.concatenate(counts, axis=1)
+    def _joint_counts(self, groups: list[Group]) -> np.ndarray:
+        """Folds by these groups' schemata by the present schemata and then the classes.
+
+        Bitsets cost time and memory for each schema, and counting row by row for each group.
+        """
+        sample = self.sample
+        sizes = [sample.n_cells(group) for group in groups]
+        shape = sample.n_folds, sum(sizes), self.n_schemata + len(sample.targets)
+        if shape[1] * shape[2] < BITS_PER_INCREMENT * len(groups) * (len(self.groups) + 1):
+            bits = np.concatenate([*map(sample.bits, groups)])
+            parts = calls(len(bits), self._bits.size)
+            return np.hstack([joint_counts(bits[some], self._bits, shape[0]) for some in parts])
+        counts, start = np.zeros(shape), 0
+        for group, size in zip(groups, sizes, strict=True):
+            places = sample.folds * shape[1] + start + sample.cells(group)
+            for schemata in self._matched:
+                _count_pairs(places, schemata, counts.reshape(-1, shape[2]))
+            start += size
+        return counts
+
+    @cached_property
+    def _bits(self) -> np.ndarray:
+        """The rows of each schema, and then of each class."""
+        return np.concatenate([*map(self.sample.bits, self.groups), self.sample.class_bits])
+
+    @cached_property
+    def _matched(self) -> list[np.ndarray]:
+        """Each row's schema in each group, and then its class, numbered in one sequence."""
+        cells = chain(map(self.sample.cells, self.groups), [self.sample.labels])
+        starts = [0, *self.n_cells.cumsum().tolist()]
+        return [(own + start).astype(np.uint16) for own, start in zip(cells, starts, strict=True)]
+
+
+@routine
+def _count_pairs(first: np.ndarray, second: np.ndarray, counts: np.ndarray) -> None:
+    for row in range(len(first)):
+        counts[np.uint64(first[row]), second[row]] += 1
 
 
 def calls(items: int, work: float, limit: float = WORK_A_CALL) -> list[slice]:
