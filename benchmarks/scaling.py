@@ -1,5 +1,6 @@
 """Each learner with default settings on a tiny table, a usual one, and ten times the usual."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 import pandas as pd
 from lightgbm import LGBMClassifier
 
+from benchmarks.datasets import Named
 from benchmarks.timing import Row, cpu_seconds
 from linkagelab import C45Classifier, GESMCClassifier, LinkageClassifier, XCSClassifier
 
@@ -37,4 +39,17 @@ def run(data: Path | None) -> list[Row]:
             predict = cpu_seconds(partial(model.predict, X), 2)
             case = "{}: {:,} rows, {} columns, {} classes".format(learner.__name__, *shape)
             rows.append(Row(case, fit, "s", "LightGBM", peer, f"predict: {1e3 * predict:.1f} ms"))
+    for case, X, y in _wide_tables():
+        peer = cpu_seconds(partial(LGBMClassifier(n_jobs=1, verbose=-1).fit, X, y))
+        fit = cpu_seconds(partial(XCSClassifier(random_state=0).fit, X, y))
+        rows.append(Row(f"XCSClassifier: {case}", fit, "s", "LightGBM", peer))
     return rows
+
+
+def _wide_tables() -> Iterator[Named]:
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.integers(3, size=(2000, 5000)))
+    yield "2,000 rows, 5,000 genotypes", X, (X[1] + X[7]) % 2
+    X = pd.DataFrame(rng.integers(2, size=(40_000, 3)))
+    X[3] = pd.Categorical(rng.permutation(len(X)) % 20_000)
+    yield "40,000 rows of noise, 20,000 categories", X, pd.Series(rng.integers(2, size=len(X)))

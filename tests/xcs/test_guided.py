@@ -7,6 +7,7 @@ import pytest
 from linkagelab import XCSClassifier
 from linkagelab.problems.hierarchical import Problem
 from linkagelab.problems.spec import ProblemSpec
+from linkagelab.xcs.guidance import FIRST_ROWS
 from linkagelab.xcs.schedule import BLOCK_FINDER
 from linkagelab.xcs.traits import XCSTraits
 
@@ -42,6 +43,16 @@ def test_recovers_when_the_blocks_change():
         assert as_sets(model.blocks_) == as_sets(old.blocks)
         assert learn(model, new, 300_000, seed=1) >= 0.99
         assert as_sets(model.blocks_) == as_sets(new.blocks)
+
+
+def test_a_default_fit_does_not_end_while_the_population_starts_over(monkeypatch):
+    X = np.random.default_rng(0).integers(2, size=(1000, 12))
+    y = np.where(X[:, 0], X[:, 1] ^ X[:, 2], X[:, 3] ^ X[:, 4])
+    steps = FIRST_ROWS + 10  # just after the first search
+    cut_short = XCSClassifier(steps=steps, random_state=0).fit(X, y)
+    monkeypatch.setattr("linkagelab.xcs.estimator.default_steps", lambda *_: steps)
+    assert XCSClassifier(random_state=0).fit(X, y).score(X, y) == 1 > cut_short.score(X, y)
+    assert cut_short.n_steps_ == steps
 
 
 def test_without_blocks_it_is_uniform_crossover():

@@ -145,7 +145,11 @@ class XCSClassifier(BaseXCS, TableClassifier):
         rewards = self._checked_rewards(rewards, len(labels))
         self._start(rewards is not None)
         steps = self.steps or default_steps(len(labels), len(self.classes_))
-        self._learn(table, self.encoder_.codes(table), labels, rewards, steps, draw=True)
+        self.class_counts_ += np.bincount(labels)
+        guide = self._schedule.guide
+        while steps > 0:
+            self._learn(table, self.encoder_.codes(table), labels, rewards, steps, draw=True)
+            steps = guide.recovered - self.n_steps_ if guide and self.steps is None else 0
         return self
 
     def partial_fit(self, X: Any, y: Any, classes: Any = None, rewards: Any = None) -> Self:
@@ -169,6 +173,7 @@ class XCSClassifier(BaseXCS, TableClassifier):
             rewards = self._checked_rewards(rewards, len(labels))
             codes = self.encoder_.codes(table)
             self._start(rewards is not None)
+        self.class_counts_ += np.bincount(labels, minlength=len(self.classes_))
         self._learn(table, codes, labels, rewards, len(labels), draw=False)
         return self
 
@@ -223,7 +228,6 @@ class XCSClassifier(BaseXCS, TableClassifier):
         steps: int,
         draw: bool,
     ) -> None:
-        self.class_counts_ += np.bincount(labels, minlength=len(self.classes_))
         schedule, done = self._schedule, 0
         numbers = {
             j: column.numbers(table.entries(j))

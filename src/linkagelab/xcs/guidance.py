@@ -24,6 +24,7 @@ REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
 SOLVED, PROGRESS, DRIFT = 0.99, 0.1, 0.2
 EXACT_ROWS, EXACT_MUTATION = 250, 0.1
 DROP_RATE = 0.3  # how often an offspring loses an exact block that hardly any group holds
+RECOVERY = 30_000  # the steps that a default fit leaves a restarted population
 NEVER = 2**62
 
 Blocks = Sequence[Sequence[int]]
@@ -62,6 +63,7 @@ class Guide:
 
     blocks: Blocks
     due: int  # the step of the next review
+    recovered = 0  # the step by which the population has grown back after its last restart
     _exact: bool
     _next_search: int
     _best_accuracy: float
@@ -150,6 +152,7 @@ class Guide:
                 settings.subsumption_threshold, float(settings.error_threshold)
             )
             system.keep_only(np.unique(accurate))
+            self.recovered = system.steps + RECOVERY if system.steps else 0
 
     def set_operators(self, system: ClassifierSystem) -> None:
         """Partial blocks are kept whole, but rule no attribute out."""

@@ -28,7 +28,7 @@ class XCSTraits(Traits):
         own = [
             name.partition(":")[0] for name in operators if isinstance(name, str) and ":" in name
         ]
-        return (*(["linkagelab.interactions.groups"] if searches else []), *own)
+        return (*(["linkagelab.interactions.blocks"] if searches else []), *own)
 
     def seconds(self, work: Workload) -> float:
         step = STEP_SECONDS * max(self._rules / 20_000, 0.3) * max(work.columns / 20, 1)
