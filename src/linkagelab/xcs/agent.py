@@ -20,7 +20,7 @@ from linkagelab.xcs.episodes import (
     MOVES,
     NO_ACTION,
     Policy,
-    Trajectory,
+    Transitions,
     advance,
     explore_maze,
 )
@@ -133,7 +133,7 @@ class XCSAgent(BaseXCS, BaseEstimator):
             raise ValueError("This environment's spaces are not those that the agent learned in.")
         n_actions, n_attributes = len(self._choices), len(self._coder.encoder.columns)
         policy = Policy(float(self.discount), float(self.exploration), *np.zeros((2, n_actions)))
-        trajectory = Trajectory(
+        transitions = Transitions(
             np.empty((MAX_RUN + 1, n_attributes), np.uint16),
             np.full(MAX_RUN + 1, NO_ACTION),
             np.empty(MAX_RUN + 1, np.float32),
@@ -144,8 +144,8 @@ class XCSAgent(BaseXCS, BaseEstimator):
         with tqdm(total=episodes, unit="episode", disable=not self.verbose) as progress:
             while left := int(place[EPISODES_LEFT]):
                 with self._schedule.run() as steps:
-                    explore(env, policy, trajectory, place, steps)
-                self._remember(trajectory)
+                    explore(env, policy, transitions, place, steps)
+                self._remember(transitions)
                 progress.update(left - int(place[EPISODES_LEFT]))
         return self
 
@@ -202,26 +202,26 @@ class XCSAgent(BaseXCS, BaseEstimator):
         )
 
     def _in_maze(
-        self, maze: Maze, policy: Policy, trajectory: Trajectory, place: np.ndarray, steps: int
+        self, maze: Maze, policy: Policy, transitions: Transitions, place: np.ndarray, steps: int
     ) -> None:
         tables = maze.tables._replace(
             max_steps=int(min(maze.tables.max_steps, self.max_episode_steps))
         )
-        reward, codes = self._scaled(FOOD_REWARD, trajectory), np.empty_like(trajectory.codes[0])
-        explore_maze(self.system_.state, policy, trajectory, tables, place, codes, reward, steps)
+        reward, codes = self._scaled(FOOD_REWARD, transitions), np.empty_like(transitions.codes[0])
+        explore_maze(self.system_.state, policy, transitions, tables, place, codes, reward, steps)
 
     def _in_environment(
         self,
         env: Env[Any, Any],
         policy: Policy,
-        trajectory: Trajectory,
+        transitions: Transitions,
         place: np.ndarray,
         steps: int,
     ) -> None:
         """What `explore_maze` does, through Gymnasium."""
         state = self.system_.state
-        while trajectory.length[0] < steps and place[EPISODES_LEFT]:
-            action = trajectory.actions[trajectory.length[0]]
+        while transitions.length[0] < steps and place[EPISODES_LEFT]:
+            action = transitions.actions[transitions.length[0]]
             reward: Any = 0.0
             terminated = truncated = False
             if action == NO_ACTION:
@@ -230,14 +230,14 @@ class XCSAgent(BaseXCS, BaseEstimator):
             else:
                 observation, reward, terminated, truncated, _ = env.step(self._choices[action])
                 place[MOVES] += 1
-            codes = trajectory.codes[0] if terminated else self._coder.codes([observation])[0]
-            reward = self._scaled(float(reward), trajectory)
-            advance(state, policy, trajectory, codes, reward, bool(terminated))
+            codes = transitions.codes[0] if terminated else self._coder.codes([observation])[0]
+            reward = self._scaled(float(reward), transitions)
+            advance(state, policy, transitions, codes, reward, bool(terminated))
             if terminated or truncated or place[MOVES] == self.max_episode_steps:
-                trajectory.actions[trajectory.length[0]] = NO_ACTION
+                transitions.actions[transitions.length[0]] = NO_ACTION
                 place[EPISODES_LEFT] -= 1
 
-    def _scaled(self, reward: float, trajectory: Trajectory) -> float:
+    def _scaled(self, reward: float, transitions: Transitions) -> float:
         """On the rules' scale. A reward that is the largest so far shrinks all that is known."""
         if not math.isfinite(reward):
             raise ValueError(f"The environment gave the reward {reward}.")
@@ -246,7 +246,7 @@ class XCSAgent(BaseXCS, BaseEstimator):
                 factor = self._largest_reward / abs(reward)
                 rules, recent = (
                     self.system_.population.rules,
-                    trajectory.payoffs[: trajectory.length[0]],
+                    transitions.payoffs[: transitions.length[0]],
                 )
                 for known in (rules["prediction"], rules["error"], self._schedule.memory.payoffs):
                     known *= factor
@@ -254,13 +254,13 @@ class XCSAgent(BaseXCS, BaseEstimator):
             self._largest_reward = abs(reward)
         return reward / self._unit
 
-    def _remember(self, trajectory: Trajectory) -> None:
+    def _remember(self, transitions: Transitions) -> None:
         """Move the finished steps to the memory, and the unfinished one to the front."""
-        done = int(trajectory.length[0])
-        steps = trajectory.codes[:done], trajectory.actions[:done], trajectory.payoffs[:done]
+        done = int(transitions.length[0])
+        steps = transitions.codes[:done], transitions.actions[:done], transitions.payoffs[:done]
         self._schedule.memory.remember(*steps, {})
-        trajectory.codes[0], trajectory.actions[0] = (
-            trajectory.codes[done],
-            trajectory.actions[done],
+        transitions.codes[0], transitions.actions[0] = (
+            transitions.codes[done],
+            transitions.actions[done],
         )
-        trajectory.length[0] = 0
+        transitions.length[0] = 0

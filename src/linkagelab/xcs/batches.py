@@ -18,7 +18,7 @@ BATCH_ROWS = 2048
 WIDE_GENOME = 2048  # bits; above it, batches are quicker than the population's index
 
 
-class Batch(NamedTuple):
+class InputBatch(NamedTuple):
     """Bitsets over some inputs. They have no words if the population indexes its conditions."""
 
     below: np.ndarray  # by genome bit, the inputs with a lower code in its field
@@ -27,7 +27,9 @@ class Batch(NamedTuple):
     remaining: np.ndarray  # working memory for one rule
 
 
-def make_batch(population: Population, layout: Layout, rows: np.ndarray, learning: bool) -> Batch:
+def make_batch(
+    population: Population, layout: Layout, rows: np.ndarray, learning: bool
+) -> InputBatch:
     """While learning, the batch also hears of the rules that the population gains."""
     words = -(-len(rows) // 64) if population.first_indexed else 0
     below = np.zeros((words, len(layout.field_of)), np.uint64)
@@ -37,7 +39,7 @@ def make_batch(population: Population, layout: Layout, rows: np.ndarray, learnin
     matches = np.zeros((words, slots), np.uint64)
     unmatched = population.added if learning else np.empty_like(population.added)
     unmatched[:] = population.occupied
-    return Batch(below.T.copy(), matches, unmatched, np.zeros(words, np.uint64))
+    return InputBatch(below.T.copy(), matches, unmatched, np.zeros(words, np.uint64))
 
 
 @routine
@@ -54,7 +56,7 @@ def _index_inputs(layout: Layout, rows: np.ndarray, below: np.ndarray) -> None:
 
 @routine
 def match_in_batch(
-    population: Population, layout: Layout, batch: Batch, row: int, matched: np.ndarray
+    population: Population, layout: Layout, batch: InputBatch, row: int, matched: np.ndarray
 ) -> None:
     """Fill in the match set of one of the batch's inputs."""
     matches, shift = batch.matches[row >> 6], np.uint64(row & 63)
@@ -70,7 +72,7 @@ def match_in_batch(
 
 
 @routine
-def _match_rule(population: Population, layout: Layout, batch: Batch, slot: int) -> None:
+def _match_rule(population: Population, layout: Layout, batch: InputBatch, slot: int) -> None:
     genome, remaining = population.genomes[slot], batch.remaining
     for i in range(len(remaining)):
         remaining[i] = ~ZERO

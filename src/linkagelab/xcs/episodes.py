@@ -15,7 +15,7 @@ NO_ACTION = -1
 CELL, MOVES, EPISODES_LEFT = range(3)
 
 
-class Trajectory(NamedTuple):
+class Transitions(NamedTuple):
     """A run of steps. The row after the last holds the input and action that await their payoff."""
 
     codes: np.ndarray
@@ -35,7 +35,7 @@ class Policy(NamedTuple):
 def advance(
     state: SystemState,
     policy: Policy,
-    trajectory: Trajectory,
+    transitions: Transitions,
     codes: np.ndarray,
     reward: float,
     ended: bool,
@@ -53,19 +53,19 @@ def advance(
         payoff += policy.discount * policy.payoffs[best]
         if uniform(rng) >= policy.exploration:
             action = best
-    last = trajectory.length[0]
-    if trajectory.actions[last] == NO_ACTION:
+    last = transitions.length[0]
+    if transitions.actions[last] == NO_ACTION:
         delete_excess(population, settings, rng)
     else:
         # Matching again is cheap, and right whatever has been bred or deleted since.
         population.totals[0].steps += 1
-        match(population, layout, trajectory.codes[last], sets)
-        trajectory.payoffs[last] = payoff
-        learn(state, trajectory.codes[last], trajectory.actions[last], trajectory.payoffs[last])
-        trajectory.length[0] = last = last + 1
+        match(population, layout, transitions.codes[last], sets)
+        transitions.payoffs[last] = payoff
+        learn(state, transitions.codes[last], transitions.actions[last], transitions.payoffs[last])
+        transitions.length[0] = last = last + 1
     for field in range(len(codes)):
-        trajectory.codes[last, field] = codes[field]
-    trajectory.actions[last] = action
+        transitions.codes[last, field] = codes[field]
+    transitions.actions[last] = action
     return action
 
 
@@ -73,7 +73,7 @@ def advance(
 def explore_maze(
     state: SystemState,
     policy: Policy,
-    trajectory: Trajectory,
+    transitions: Transitions,
     maze: MazeTables,
     place: np.ndarray,
     codes: np.ndarray,
@@ -81,8 +81,8 @@ def explore_maze(
     steps: int,
 ) -> None:
     """Take so many steps, or finish the episodes. `place` holds CELL, MOVES and EPISODES_LEFT."""
-    while trajectory.length[0] < steps and place[EPISODES_LEFT]:
-        action = trajectory.actions[trajectory.length[0]]
+    while transitions.length[0] < steps and place[EPISODES_LEFT]:
+        action = transitions.actions[transitions.length[0]]
         if action == NO_ACTION:
             place[CELL], place[MOVES] = below(state.rng, len(maze.moves)), 0
         else:
@@ -90,7 +90,7 @@ def explore_maze(
             place[MOVES] += 1
         fed = place[CELL] == FOOD
         sense(maze, place[CELL], codes, state.rng)
-        advance(state, policy, trajectory, codes, food_reward if fed else 0.0, fed)
+        advance(state, policy, transitions, codes, food_reward if fed else 0.0, fed)
         if fed or place[MOVES] == maze.max_steps:
-            trajectory.actions[trajectory.length[0]] = NO_ACTION
+            transitions.actions[transitions.length[0]] = NO_ACTION
             place[EPISODES_LEFT] -= 1

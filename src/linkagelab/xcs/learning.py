@@ -6,7 +6,7 @@ import numpy as np
 
 from linkagelab.kernels.jit import inline, routine
 from linkagelab.kernels.random import below
-from linkagelab.xcs.batches import Batch
+from linkagelab.xcs.batches import InputBatch
 from linkagelab.xcs.conditions import Layout
 from linkagelab.xcs.deletion import delete_excess
 from linkagelab.xcs.evolution import Breeder, cover, evolve
@@ -58,7 +58,11 @@ def learn(state: SystemState, codes: np.ndarray, action: int, payoff: np.float32
 
 @routine
 def learn_rows(
-    state: SystemState, rows: np.ndarray, batch: Batch, rewards: np.ndarray, actions: np.ndarray
+    state: SystemState,
+    rows: np.ndarray,
+    batch: InputBatch,
+    rewards: np.ndarray,
+    actions: np.ndarray,
 ) -> None:
     """Single-step problems. Of each row's rewards, the system sees only that of its action."""
     for row in range(len(rows)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from linkagelab.kernels.bits import ONE, bit, lowest_bit
 from linkagelab.kernels.jit import inline, routine
-from linkagelab.xcs.batches import Batch, match_in_batch
+from linkagelab.xcs.batches import InputBatch, match_in_batch
 from linkagelab.xcs.conditions import Layout
 from linkagelab.xcs.population import Population, aligned_zeros
 from linkagelab.xcs.settings import REWARD, Settings
@@ -69,7 +69,12 @@ def match(population: Population, layout: Layout, codes: np.ndarray, sets: Sets)
 
 @inline
 def match_row(
-    population: Population, layout: Layout, rows: np.ndarray, batch: Batch, row: int, sets: Sets
+    population: Population,
+    layout: Layout,
+    rows: np.ndarray,
+    batch: InputBatch,
+    row: int,
+    sets: Sets,
 ) -> None:
     """By whichever is indexed: the batch of rows, or the population's conditions."""
     if population.first_indexed:
@@ -159,7 +164,7 @@ def predict_payoffs(
     sets: Sets,
     settings: Settings,
     rows: np.ndarray,
-    batch: Batch,
+    batch: InputBatch,
     prior: np.ndarray,
     payoffs: np.ndarray,
 ) -> None:

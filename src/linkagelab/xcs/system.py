@@ -9,7 +9,7 @@ import numpy as np
 from linkagelab.kernels.bits import cardinality
 from linkagelab.kernels.random import kernel_state
 from linkagelab.xcs import boa, ecga
-from linkagelab.xcs.batches import BATCH_ROWS, WIDE_GENOME, Batch, make_batch
+from linkagelab.xcs.batches import BATCH_ROWS, WIDE_GENOME, InputBatch, make_batch
 from linkagelab.xcs.conditions import Layout, genome_of, read_genes, write_genes
 from linkagelab.xcs.custom import CustomFunctions
 from linkagelab.xcs.evolution import Breeder
@@ -87,7 +87,7 @@ class ClassifierSystem:
 
     def _batches(
         self, rows: np.ndarray, most: int, learning: bool
-    ) -> Iterator[tuple[slice, Batch]]:
+    ) -> Iterator[tuple[slice, InputBatch]]:
         size = BATCH_ROWS if self.batched else max(most, 1)
         for first in range(0, len(rows), size):
             part = slice(first, first + size)

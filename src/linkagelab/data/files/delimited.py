@@ -71,12 +71,12 @@ def _tokenise(
         end, key, first = start, np.uint64(0), at
         while first < size and data[first] == _SPACE != separator:
             first += one
-        if quoted := first < size and data[first] == _QUOTE:
+        if quoted := bool(first < size and data[first] == _QUOTE):
             at = first + one
         while at < size and (quoted or (data[at] != separator and data[at] != _NEWLINE)):
             byte, at = data[at], at + one
             if quoted and byte == _QUOTE:  # two stand for one
-                if not (quoted := at < size and data[at] == _QUOTE):
+                if not (quoted := bool(at < size and data[at] == _QUOTE)):
                     continue
                 at += one
             letters[end], end, key = byte, end + one, key * np.uint64(1_021) + byte
