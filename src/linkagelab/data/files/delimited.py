@@ -66,17 +66,17 @@ def _tokenise(
     """
     one = np.uint64(1)  # unsigned indices need no test for being negative
     at = row = column = start = np.uint64(0)
-    n_words, size, quoted = one, np.uint64(len(data)), False
+    n_words, size, quoted = one, np.uint64(len(data)), np.False_
     while at < size or column or not row:
         end, key, first = start, np.uint64(0), at
         while first < size and data[first] == _SPACE != separator:
             first += one
-        if quoted := bool(first < size and data[first] == _QUOTE):
+        if quoted := first < size and data[first] == _QUOTE:
             at = first + one
         while at < size and (quoted or (data[at] != separator and data[at] != _NEWLINE)):
             byte, at = data[at], at + one
             if quoted and byte == _QUOTE:  # two stand for one
-                if not (quoted := bool(at < size and data[at] == _QUOTE)):
+                if not (quoted := at < size and data[at] == _QUOTE):
                     continue
                 at += one
             letters[end], end, key = byte, end + one, key * np.uint64(1_021) + byte
@@ -97,7 +97,7 @@ def _tokenise(
             rows[row, 1], rows[row + one, 0] = column, at + one
             row, column = row + one, np.uint64(0)
         at += one
-    return int(row), int(n_words), quoted
+    return int(row), int(n_words), bool(quoted)
 
 
 def _unpadded(text: str) -> str:
