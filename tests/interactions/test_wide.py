@@ -186,7 +186,7 @@ def locus(rng, people):
     markers = rng.random((2, people, 2)) < 0.4
     neighbours = markers ^ (rng.random(markers.shape) < 0.05)
     untyped = markers.all(2)
-    between = untyped ^ (rng.random(untyped.shape) < 0.3)
+    between = untyped ^ (rng.random(untyped.shape) < 0.1)
     return np.dstack([markers, neighbours, between]).sum(0), untyped.sum(0)
 
 

@@ -22,7 +22,7 @@ LINKED, NEIGHBOUR = 0.05, 0.2  # correlations that join two variants: their own,
 CORRELATED = 0.1
 STANDARD_ERRORS = 4.5  # that each of these must also exceed
 LEFTOVER_LEVEL = 0.02
-MAIN_SHARE = 0.5  # of an interaction's evidence, that a main effect which explains it shows
+MAIN_RATIO = {True: 0.5, False: 2.0}  # of its evidence to a pair's, by whether that is correlated
 ROWS, CHUNK = 16_384, 256
 
 
@@ -68,8 +68,8 @@ class Loci:
     def could_explain(self, term: Term, evidence: float) -> bool:
         """Whether one additive locus could make a term pass with this uncorrected evidence.
 
-        Two members must share a locus. Either they are correlated and it has a main effect, or
-        its other variants have an effect that the term and its members leave unexplained.
+        Two members must share a locus. Either that has a main effect which is large beside the
+        term's, or its other variants have an effect that the term and its members do not explain.
         """
         evaluator, group = self._evaluator, term.group
         sharing = [j for j in group if not self.linked.get(j, set()).isdisjoint(group)]
@@ -84,7 +84,7 @@ class Loci:
             return float(marginal_evidence(evaluator, *residuals)[variants].max())
 
         correlated = any(not self._correlated[j].isdisjoint(group) for j in sharing)
-        if correlated and strongest([]) > MAIN_SHARE * evidence:
+        if strongest([]) > MAIN_RATIO[correlated] * evidence:
             return True
         own = [*map(evaluator.main_effect, group), *term.margins(), term]
         return strongest(own) > math.log(len(variants) / LEFTOVER_LEVEL)
