@@ -14,7 +14,7 @@ from linkagelab.stats.evidence import surprise
 
 MAX_ACTIVE = 256
 ACTIVE_CELLS = 2e7
-SHORTLIST = 32
+SHORTLIST, SHORTLIST_WIDTH = 32, 200  # main effects, and about their functions
 ENTRY = 0.05  # the p-value at which an effect enters, or less so that half a one does by chance
 ROUNDS = 6
 MAX_VALUES = 4e7  # rows times functions, of a model
@@ -68,7 +68,9 @@ def _shortlist(model: WorkingModel, whole: bool) -> list[Term]:
     evaluator = model.evaluator
     terms = [evaluator.main_effect(j, whole) for j in model.active]
     terms = [term for term in terms if term not in model.coefficients and evaluator.width(term)]
-    count = int(np.clip(MAX_VALUES / 64 / model.linear.shape[1], 4, SHORTLIST))
+    width = max(np.median([1, *map(evaluator.width, terms)]), 1)
+    affordable = min(MAX_VALUES / 64 / model.linear.shape[1], SHORTLIST_WIDTH / width)
+    count = int(np.clip(affordable, 4, SHORTLIST))
     if len(terms) <= count:
         return terms
     residuals, variances = model.response.residuals(model.linear)

@@ -27,6 +27,7 @@ MAX_CURVES, MAX_SURFACE = 48, 600
 DECAY, SURFACE_DECAY = 2.25, 1.25  # a function's prior variance falls with this power of its rank
 DETAIL = 3.0  # a surface's functions for each nat of evidence, roughly
 MAX_CELLS = 36
+MAX_PARTS = 4_000  # parts of rules, times classes
 LEAST_DIFFUSE, MOST_DIFFUSE = 5, 30  # functions of a group without evidence
 LEARNED_GAPS = 10  # rows
 LOOSE = 0.3  # pooling of the interactions' variances, which differ more than the main effects'
@@ -152,7 +153,7 @@ def _rules(linkage: Linkage, scope: Scope) -> Iterator[Block]:
     parts = [
         part for part in dict.fromkeys(parts) if part not in kept and len(attributes_of(part)) > 1
     ]
-    if parts := parts[: 2 * LEAST_WIDTH]:
+    if parts := parts[: min(2 * LEAST_WIDTH, MAX_PARTS // len(model.linear))]:
         yield Block(Prior(np.ones(len(parts)), 0.1, "parts"), tuple(parts))
 
 

@@ -15,7 +15,9 @@ from linkagelab.interactions.rule_sets import RuleSet
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.screen import MAX_PRODUCT_ORDER, Hit, screen
 from linkagelab.interactions.terms import SHAPE_SHARES, Term, merged, places_in, rule_term
-from linkagelab.interactions.testing import Shapes, Verdict, compare_terms, shape_evidence
+from linkagelab.interactions.testing import Shapes, Verdict, shape_evidence
+from linkagelab.stats.categorical import MAX_COUPLED
+from linkagelab.stats.evidence import surprise
 
 ROUNDS = 5
 ENTRY = 1.0  # corrected evidence with which a term enters; findings need more
@@ -110,7 +112,7 @@ def _evidence(
 ) -> Verdict:
     """Given the model, and those terms chosen since its fit that the term could echo.
 
-    The score needs no new fit. For classes it overstates sparse cells, so one that reaches the
+    The score needs no new fit. For a few classes it overstates sparse cells, so one that reaches the
     `needed` evidence is followed by the likelihood ratio.
     """
     evaluator, group = model.evaluator, term.group
@@ -124,16 +126,15 @@ def _evidence(
     values, response = evaluator.values(term, rows), model.response.subset(rows)
     linear = model.linear if len(rows) == len(evaluator.sample) else model.linear[:, rows]
     score = response.score(linear, nuisance, values)
-    bounds = shape_evidence(score, shapes)[1]
-    if bounds.max() <= needed or not response.discrete:
-        return Verdict(float(bounds.max()), float(bounds.max()), int(bounds.argmax()))
-    null, best = np.concatenate([nuisance, as_functions(linear)]), int(bounds.argmax())
-    places, share = shapes[best]
-    alone = [(np.arange(len(places)), share)]
-    verdict = compare_terms(
-        response, null, values[places], alone, needed, any_scale=False, near=linear
-    )
-    return verdict._replace(shape=best)
+    statistics, bounds = shape_evidence(score, shapes)
+    best, evidence = int(bounds.argmax()), float(bounds.max())
+    if evidence > needed and response.discrete and len(linear) <= MAX_COUPLED:
+        (places, share), (bound, freedom) = shapes[best], statistics[best]
+        null = np.concatenate([nuisance, as_functions(linear)])
+        comparison = response.compare(null, values[places], near=linear)
+        ratio = comparison.likelihood_ratio(np.arange(len(places)), bound)
+        evidence = float(surprise(ratio, freedom)) + math.log(share)
+    return Verdict(evidence, float(bounds.max()), best)
 
 
 def _strong_pairs(model: WorkingModel, scope: Scope) -> list[Group]:

@@ -22,7 +22,7 @@ from linkagelab.interactions.stepwise import Classes
 PASSES = 3
 ROUNDS = 25
 RETRIALS = 6
-PROGRESS = 0.005  # of the squared error that is explained or, if that is less, of what is left
+PROGRESS = 0.01  # of the squared error that is explained or, if that is less, of what is left
 
 
 class Search(NamedTuple):
@@ -107,9 +107,15 @@ class _Searcher:
 
     def _advances(self, new: Surrogate, earlier: list[Surrogate]) -> bool:
         """Prices depend on the rules present, so rules can replace one another without end."""
-        step = PROGRESS * min(new.error, self.selector.classes.total_error - new.error)
+        step = self._least_progress(new)
         return new.error < min(other.error for other in earlier) - step or (
             new.objective < min(other.objective for other in earlier) - step
+        )
+
+    def _least_progress(self, surrogate: Surrogate) -> float:
+        return max(
+            PROGRESS * min(surrogate.error, self.selector.classes.total_error - surrogate.error),
+            1e-6,
         )
 
     def _reconsider(self, best: Surrogate) -> Surrogate:
@@ -130,8 +136,7 @@ class _Searcher:
                 proposals = self._propose(trial, banned + trial.rules[::-1][:4], used, False)
                 trial = self.selector.select(trial.rules, (), proposals, banned=banned)
             trial = self.selector.select(trial.rules)
+            failures += best.objective - trial.objective <= self._least_progress(best)
             if trial.objective < best.objective - 1e-6:
                 best = trial
-            else:
-                failures += 1
         return best

@@ -34,21 +34,19 @@ def compare_terms(
     needed: float = -math.inf,
     any_scale: bool = True,
     certain: bool = False,
-    near: np.ndarray | None = None,
 ) -> Verdict:
     """The best evidence among the shapes.
 
     A shape's statistic is the smaller of its efficient score and its likelihood ratio. The ratio
     is left out where the score already falls short of the `needed` evidence. Where the classes
     are `certain`, no finite log-odds fit them, and only least squares on their indicators counts.
-    The null's predictors may be `near` known ones.
     """
     if not null.shape[1] or not np.ptp(response.values):
         return Verdict(0.0, 0.0)
     if certain:
         score = response.score(response.fit(null[:1]).linear, null, terms)
     else:
-        comparison = response.compare(null, terms, near)
+        comparison = response.compare(null, terms)
         score = comparison.score
         ratio = comparison.across_scales if any_scale else comparison.likelihood_ratio
     statistics, bounds = shape_evidence(score, shapes)

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from linkagelab.stats.glm import RIDGE, Fit, grams, information, least_squares, maximise
+from linkagelab.stats.glm import RIDGE, Fit, gram, grams, information, least_squares, maximise
 from linkagelab.stats.links import IDENTITY, LOGIT, PROBIT, Link, Multinomial
 from linkagelab.stats.responses import Solver
 from linkagelab.stats.scores import EfficientScore
@@ -35,7 +35,9 @@ class Categorical:
 
     @property
     def effective_rows(self) -> float:
-        return 2 * float(self.totals.sum() - self.totals.max())
+        """Each class has its own coefficients, so many classes afford fewer terms."""
+        share = MAX_COUPLED / max(np.count_nonzero(self.totals), MAX_COUPLED)
+        return 2 * float(self.totals.sum() - self.totals.max()) * share
 
     def take(self, rows: np.ndarray) -> Self:
         labels = self.values[rows]
@@ -62,12 +64,12 @@ class Categorical:
     def solver(self, design: np.ndarray) -> Solver:
         link = LOGIT if len(self.totals) == 2 else Multinomial(coupled=False)
         likelihood = partial(link.likelihood, self.values, self.weights)
-        rounds = count()
+        rounds = count(1)  # every other one reuses the last one's information
 
         def solve(precision: np.ndarray, last: Fit | None) -> Fit:
             if last is None:
-                return maximise(design, likelihood, self.start(link, len(design)), precision, 4)
-            blocks = last.information if next(rounds) % 3 else None
+                return maximise(design, likelihood, self.start(link, len(design)), precision, 6)
+            blocks = last.information if next(rounds) % 2 else None
             return maximise(design, likelihood, last.coefficients, precision, 2, blocks=blocks)
 
         return solve
@@ -100,19 +102,32 @@ class Categorical:
 
     def score(self, linear: np.ndarray, nuisance: np.ndarray, terms: np.ndarray) -> EfficientScore:
         design = np.concatenate([nuisance, terms])
-        if len(linear) > MAX_COUPLED:  # Pearson's form, which is conservative
-            expected = self.mean(linear)
-            expected *= self.weights
-            observed = [
-                np.bincount(self.values, self.weights * term, len(linear)) for term in design
-            ]
-            sums, blocks = np.transpose(observed) - expected @ design.T, grams(design, expected)
+        if len(linear) > MAX_COUPLED:
+            sums, blocks = self._pearson(linear, design)
         else:
             link = LOGIT if len(linear) == 1 else Multinomial(coupled=True, floor=0.0)
             _, slopes, curvature, coupling = link.likelihood(self.values, self.weights, linear)
             sums, blocks = slopes @ design.T, information(design, curvature, coupling)
         score = EfficientScore.of(sums, blocks)
         return score.given(np.arange(len(nuisance))).only(np.arange(len(nuisance), len(design)))
+
+    def _pearson(self, linear: np.ndarray, design: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each class's score and its variance, in Pearson's form, which is conservative.
+
+        Where a class is seldom expected, one row of it would give a huge statistic. So the
+        variance is partly the observed one, which under the null has the same mean. A row then
+        adds at most 2 log(classes), as it adds to the likelihood ratio of a cell of one class.
+        """
+        expected, share = self.mean(linear), 1 / (2 * np.log(len(linear)))
+        expected *= self.weights
+        sums, blocks = -(expected @ design.T), grams(design, expected)
+        blocks *= 1 - share
+        own = np.split(self.values.argsort(kind="stable"), np.bincount(self.values).cumsum()[:-1])
+        for label, rows in enumerate(own):
+            part, weights = design[:, rows], self.weights[rows]
+            sums[label] += part @ weights
+            blocks[label] += share * gram(part, weights)
+        return sums, blocks
 
     def compare(
         self, null: np.ndarray, terms: np.ndarray, near: np.ndarray | None = None
@@ -144,9 +159,15 @@ class ClassComparison:
     def __init__(
         self, response: Categorical, null: np.ndarray, terms: np.ndarray, near: np.ndarray | None
     ) -> None:
-        self.response, self.null, self.terms = response, null, terms
-        self.fit = response.fit(null, near=near)
-        self.score = response.score(self.fit.linear, null, terms)
+        self.response, self.null, self.terms, self.near = response, null, terms, near
+
+    @cached_property
+    def fit(self) -> Fit:
+        return self.response.fit(self.null, near=self.near)
+
+    @cached_property
+    def score(self) -> EfficientScore:
+        return self.response.score(self.fit.linear, self.null, self.terms)
 
     def likelihood_ratio(self, terms: np.ndarray, bound: float) -> float:
         return self._ratio([(self.response, self.response.link, self.fit)], terms, bound)
@@ -197,9 +218,14 @@ class ClassComparison:
         if len(totals) == 2:
             return np.arange(2)
         roots = np.sqrt(totals / totals.sum())
-        deviations = self.response.mean(self.fit.linear) / roots[:, None] - roots[:, None]
+        deviations = self.response.mean(self._predictors) / roots[:, None] - roots[:, None]
         axis = np.linalg.eigh((self.response.weights * deviations) @ deviations.T)[1][:, -1]
         return (axis / roots).argsort().argsort()
+
+    @property
+    def _predictors(self) -> np.ndarray:
+        """Of the null, or near enough to order the classes."""
+        return self.fit.linear if self.near is None else self.near
 
     def _parts(self) -> Iterator["ClassComparison"]:
         """Pools of neighbouring classes against one another, and the classes within each."""
@@ -209,4 +235,7 @@ class ClassComparison:
         yield Categorical(of_row, response.weights).compare(self.null, self.terms)
         for pool in np.flatnonzero(np.bincount(pools) > 1):
             rows = np.flatnonzero(of_row == pool)
-            yield response.take(rows).compare(self.null[:, rows], self.terms[:, rows])
+            classes = np.unique(response.values[rows])
+            near = self._predictors[np.ix_(classes, rows)] if len(classes) > MAX_COUPLED else None
+            if len(classes) > 1:
+                yield response.take(rows).compare(self.null[:, rows], self.terms[:, rows], near)

@@ -118,7 +118,8 @@ class Continuous:
 
     def adjusted(self, targets: np.ndarray, design: np.ndarray) -> np.ndarray:
         """What least squares on the design leaves of each target."""
-        return targets - least_squares(design, self.weights, targets) @ design
+        fitted = least_squares(design, self.weights, targets) @ design
+        return np.subtract(targets, fitted, out=fitted)
 
 
 class NumberComparison:
@@ -206,7 +207,8 @@ def _robust_score(
     rows = weights.sum()
     variances = weights * (errors**2 + LEAST_VARIANCE) * rows / max(rows - fitted, 1e-3)
     sums = adjusted @ (weights * errors)
-    return EfficientScore(sums[None], gram(adjusted, variances)[None], terms**2 @ variances)
+    scales = np.einsum("ij,ij,j->i", terms, terms, variances)
+    return EfficientScore(sums[None], gram(adjusted, variances)[None], scales)
 
 
 def _poisson(values: np.ndarray, weights: np.ndarray, linear: np.ndarray) -> Likelihood:

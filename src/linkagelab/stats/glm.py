@@ -14,6 +14,10 @@ TOLERANCE = 0.01  # nats
 RELATIVE_TOLERANCE = 0.001
 HALVINGS = 14
 TERMS_PER_STEP = 24  # the information costs about as much as a step for every so many terms
+MANY_PREDICTORS = 8
+HEAVY = 2.0  # times the mean weight of a row
+DAMPING = 0.3  # times its gradient: the ridge that keeps an uncoupled predictor from overshooting
+FEW_TERMS = 100  # whose products in pairs are worth holding
 MEMORY = 8  # steps that correct the information
 BLOCK = 2**17  # values of a design that are weighted at once, and so stay in the CPU's cache
 
@@ -22,7 +26,7 @@ class Fit(NamedTuple):
     coefficients: np.ndarray  # predictors by terms
     linear: np.ndarray  # predictors by rows
     likelihood: Likelihood
-    information: np.ndarray  # as `information` gives it, at one of the last steps
+    information: np.ndarray  # laid out as by `information`; rough, and of one of the last steps
 
 
 def maximise(
@@ -48,17 +52,18 @@ def maximise(
     present = likelihood(linear)
     objective = present.value - np.vdot(precision * start, start) / 2
     exact = len(start) == 1 or present.coupling is not None
-    lifetime = 1 + (start.size if exact else len(design)) // TERMS_PER_STEP
-    tolerance = TOLERANCE * (1 if exact else len(start) ** 0.5)
+    lifetime = (1 + start.size // TERMS_PER_STEP) if exact else (2 + len(design) // TERMS_PER_STEP)
+    tolerance = TOLERANCE * (1 if exact else len(start))
     newton, age, length = QuasiNewton(), lifetime, 1.0
     if blocks is not None:
-        newton.restart(with_ridge(blocks, precision), forget=True)
         age = 0
-    for _ in range(steps):
+    for number in range(steps):
         gradient = present.slopes @ design.T - precision * coefficients
         if fresh := age >= lifetime:
-            blocks, age = information(design, present.curvature, present.coupling), 0
-            newton.restart(with_ridge(blocks, precision), forget=exact)
+            blocks, age = _rough_information(design, present), 0
+        if blocks is not None and (fresh or not number):
+            damping = 0 if exact else DAMPING * np.linalg.norm(gradient, axis=1, keepdims=True)
+            newton.restart(with_ridge(blocks, precision + damping), forget=exact)
         step, age = newton.step(coefficients, gradient), age + 1
         if (promised := np.vdot(step, gradient)) < 2 * tolerance / (1 if fresh else 10):
             break
@@ -126,6 +131,25 @@ def information(
     return whole.reshape(1, coupling.shape[1] * len(design), -1)
 
 
+def _rough_information(design: np.ndarray, likelihood: Likelihood) -> np.ndarray:
+    """Good enough to choose a step, at a cost that hardly grows with the predictors.
+
+    Each of many predictors sums only over the rows that weigh most for it. Its other rows are
+    taken to spread as all predictors' other rows do.
+    """
+    curvature = likelihood.curvature
+    if likelihood.coupling is not None or len(curvature) < MANY_PREDICTORS:
+        return information(design, curvature, likelihood.coupling)
+    heavy = curvature > HEAVY * curvature.mean(1, keepdims=True)
+    light = np.where(heavy, 0.0, curvature)
+    blocks = (light.sum(1) / light.sum())[:, None, None] * gram(design, light.sum(0))
+    by_row = np.ascontiguousarray(design.T)
+    for block, weights, flags in zip(blocks, curvature, heavy, strict=True):
+        rows = np.flatnonzero(flags)
+        block += gram(by_row[rows].T, weights[rows])
+    return blocks
+
+
 def gram(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The weighted sums of the products of every two terms."""
     return grams(design, weights[None])[0]
@@ -139,19 +163,33 @@ def grams(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
     if weights.size * size <= BLOCK:
         scaled = design * np.sqrt(weights)[:, None]
         return scaled @ scaled.mT
+    if size < min(2 * len(weights), FEW_TERMS):
+        return _grams_by_products(design, weights)
     total = np.zeros((len(weights), size, size), np.result_type(design, weights))
     length = max(BLOCK // size, 512)
     for start in range(0, rows, length):
-        part, some = design[:, start : start + length], weights[:, start : start + length]
-        if len(weights) > size:  # fewer products of terms to form than weighted terms
-            for i, term in enumerate(part):
-                total[:, i, : i + 1] += some @ (term * part[: i + 1]).T
-                total[:, :i, i] = total[:, i, :i]
-        else:
-            for block, roots in zip(total, np.sqrt(some), strict=True):
-                scaled = part * roots
-                block += scaled @ scaled.T
+        part = design[:, start : start + length]
+        for block, roots in zip(total, np.sqrt(weights[:, start : start + length]), strict=True):
+            scaled = part * roots
+            block += scaled @ scaled.T
     return total
+
+
+def _grams_by_products(design: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For many rows of weights, it is faster to multiply the terms once than to weight them."""
+    size, rows = design.shape
+    first, second = np.tril_indices(size)
+    length = min(max(4 * BLOCK // len(first), 512), rows)
+    products, sums = np.empty((len(first), length)), np.zeros((len(weights), len(first)))
+    for start in range(0, rows, length):
+        part = design[:, start : start + length].copy()
+        some = products[:, : part.shape[1]]
+        for i, term in enumerate(part):
+            np.multiply(part[: i + 1], term, out=some[i * (i + 1) // 2 :][: i + 1])
+        sums += weights[:, start : start + length] @ some.T
+    places = np.empty((size, size), np.intp)
+    places[first, second] = places[second, first] = np.arange(len(first))
+    return sums.take(places, axis=1)
 
 
 def with_ridge(blocks: np.ndarray, precision: np.ndarray | float = 1e-12) -> np.ndarray:
@@ -165,4 +203,8 @@ def with_ridge(blocks: np.ndarray, precision: np.ndarray | float = 1e-12) -> np.
 
 def least_squares(design: np.ndarray, weights: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The coefficients, targets by terms."""
-    return np.linalg.solve(with_ridge(gram(design, weights)), design @ (weights * targets).T).T
+    if len(targets) < len(design):
+        sums = design @ (weights * targets).T
+    else:
+        sums = (weights * design) @ targets.T
+    return np.linalg.solve(with_ridge(gram(design, weights)), sums).T

@@ -18,7 +18,8 @@ Solver = Callable[[np.ndarray, Fit | None], Fit]  # from each term's precision a
 class Comparison(Protocol):
     """A fitted null model, and terms that might be added to it. Methods take their indices."""
 
-    score: EfficientScore
+    @property
+    def score(self) -> EfficientScore: ...
 
     def likelihood_ratio(self, terms: np.ndarray, bound: float) -> float:
         """The statistic on the working scale, or the bound if that is less."""
