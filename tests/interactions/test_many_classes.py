@@ -5,9 +5,13 @@ import pytest
 
 from linkagelab import LinkageClassifier
 from linkagelab.data.columns import Column
+from linkagelab.data.encoding import Encoder
+from linkagelab.data.table import as_table
 from linkagelab.interactions import subsampling
-from linkagelab.interactions.groups import find_linkage
+from linkagelab.interactions.inputs import sample_of
+from linkagelab.interactions.rule_sets import find_rules
 from linkagelab.interactions.sample import Sample
+from linkagelab.interactions.scope import Scope
 
 
 @pytest.fixture
@@ -48,9 +52,9 @@ def test_copies_of_a_row_are_drawn_one_by_one_and_effort_draws_more(small_bound)
 
 def test_random_labels_of_many_classes_give_no_rules():
     rng = np.random.default_rng(0)
-    codes, labels = rng.integers(4, size=(1500, 8), dtype=np.uint8), rng.integers(100, size=1500)
-    linkage = find_linkage(codes, np.full(8, 4), labels, rng, effort=0.2)
-    assert not linkage.groups and not linkage.rules.strengths
+    X, y = rng.random((1500, 4)), rng.integers(100, size=1500)
+    sample = sample_of(Encoder.learn(table := as_table(X), 32), table, y, None, None)
+    assert not find_rules(sample, Scope(4, effort=0.2), np.zeros(0), rng, map, len).strengths
 
 
 def test_predict_holds_only_some_probabilities_at_once():

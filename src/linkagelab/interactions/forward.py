@@ -112,8 +112,8 @@ def _evidence(
 ) -> Verdict:
     """Given the model, and those terms chosen since its fit that the term could echo.
 
-    The score needs no new fit. For a few classes it overstates sparse cells, so one that reaches the
-    `needed` evidence is followed by the likelihood ratio.
+    The score needs no new fit. That of a few classes overstates sparse cells, so one that reaches
+    the `needed` evidence is followed by the likelihood ratio.
     """
     evaluator, group = model.evaluator, term.group
     likeness, rows = model.likeness(group), model.known_rows(group)
