@@ -5,10 +5,7 @@ import pytest
 
 from linkagelab import LinkageClassifier
 from linkagelab.data.columns import Column
-from linkagelab.data.encoding import Encoder
-from linkagelab.data.table import as_table
 from linkagelab.interactions import subsampling
-from linkagelab.interactions.inputs import sample_of
 from linkagelab.interactions.rule_sets import find_rules
 from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scope import Scope
@@ -52,8 +49,9 @@ def test_copies_of_a_row_are_drawn_one_by_one_and_effort_draws_more(small_bound)
 
 def test_random_labels_of_many_classes_give_no_rules():
     rng = np.random.default_rng(0)
-    X, y = rng.random((1500, 4)), rng.integers(100, size=1500)
-    sample = sample_of(Encoder.learn(table := as_table(X), 32), table, y, None, None)
+    columns = tuple(Column(j, True, tuple(range(20)), tuple(np.arange(19) + 0.5)) for j in range(4))
+    codes = rng.integers(20, size=(1500, 4), dtype=np.uint8)
+    sample = Sample.of(columns, codes, {}, rng.integers(100, size=1500))
     assert not find_rules(sample, Scope(4, effort=0.2), np.zeros(0), rng, map, len).strengths
 
 
