@@ -230,7 +230,7 @@ class XCSClassifier(BaseXCS, TableClassifier):
     ) -> None:
         schedule, done = self._schedule, 0
         numbers = {
-            j: column.numbers(table.entries(j))
+            j: np.ascontiguousarray(column.numbers(table.entries(j)))
             for j, column in enumerate(schedule.encoder.columns)
             if self.adaptive_bins and column.is_binned
         }

@@ -20,6 +20,7 @@ FIRST_EFFORT = 0.1
 GROWTH = 3  # of the sample, the effort and the wait, after a search that leaves errors
 LEAST_WAIT, SETTLED_WAIT = 30_000, 128_000
 USUAL_WORK = 20_000 * 20  # rules times attributes; beyond it, a step slows in proportion
+BINNED_COST = 5  # of searching a binned column, with its smooth terms, against any other
 REVIEW_INTERVAL, REVIEW_ROWS = 10_000, 200
 SOLVED, PROGRESS, DRIFT = 0.99, 0.1, 0.2
 EXACT_ROWS, EXACT_MUTATION = 250, 0.1
@@ -129,7 +130,9 @@ class Guide:
         blocks, groups = (_within(s, system.n_attributes) for s in (found.blocks, found.groups))
         # A search costs a usual step's time for each cell and pair of classes: learn for as long.
         step_cost = max(system.settings.population_size * system.n_attributes / USUAL_WORK, 1)
-        cost = int(codes.size * system.n_actions / 2 / step_cost)
+        binned = sum(column.is_binned for column in encoder.columns)
+        cells = len(codes) * (width + (BINNED_COST - 1) * binned)
+        cost = int(cells * system.n_actions / 2 / step_cost)
         self._wait = max(GROWTH * self._wait, cost, LEAST_WAIT)
         if found.exact and complete and blocks and len(labels) >= EXACT_ROWS:
             self._wait = max(self._wait, SETTLED_WAIT)

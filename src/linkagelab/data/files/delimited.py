@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -66,7 +67,8 @@ def _tokenise(
     """
     one = np.uint64(1)  # unsigned indices need no test for being negative
     at = row = column = start = np.uint64(0)
-    n_words, size, quoted = one, np.uint64(len(data)), np.False_
+    n_words, size = one, np.uint64(len(data))
+    quoted: Any = False
     while at < size or column or not row:
         end, key, first = start, np.uint64(0), at
         while first < size and data[first] == _SPACE != separator:
@@ -97,7 +99,7 @@ def _tokenise(
             rows[row, 1], rows[row + one, 0] = column, at + one
             row, column = row + one, np.uint64(0)
         at += one
-    return int(row), int(n_words), bool(quoted)
+    return int(row), int(n_words), quoted
 
 
 def _unpadded(text: str) -> str:
