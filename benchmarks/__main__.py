@@ -1,6 +1,7 @@
 """Runs benchmarks on one thread and prints a Markdown table for each."""
 
 import argparse
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -25,15 +26,16 @@ def main() -> None:
     known = [file.stem for file in files if "\ndef run(" in file.read_text()]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=f"default: all of {', '.join(known)}")
-    parser.add_argument("--data", type=Path, help="a folder with uci/ and rebate/")
+    parser.add_argument("--data", type=Path, help="a folder with uci/, measured/ and rebate/")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(known):
         parser.error(f"no benchmark {', '.join(unknown)}; choose from {', '.join(known)}")
     for name in arguments.names or known:
-        module = import_module(f"benchmarks.{name}")
+        start, module = time.perf_counter(), import_module(f"benchmarks.{name}")
         with threadpool_limits(1):
             rows = module.run(arguments.data)
-        print(f"\n## {name}\n\n| Case | Ours | Peer | Times faster | Note |\n{'| --- ' * 5}|")
+        print(f"\n## {name} ({time.perf_counter() - start:.0f} s)")
+        print(f"\n| Case | Ours | Peer | Times faster | Note |\n{'| --- ' * 5}|")
         for row in rows:
             print("|", " | ".join(cells(row)), "|", flush=True)
 

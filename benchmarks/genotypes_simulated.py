@@ -15,9 +15,10 @@ from sklearn.utils.extmath import randomized_svd
 from benchmarks.plink_files import write_bed
 from benchmarks.timing import Row
 from linkagelab import LinkageClassifier
+from linkagelab.interactions.results import PHANTOM
 from linkagelab.interactions.scope import ALPHA
 
-STUDIES, STUDIES_A_PANEL = 60, 10
+STUDIES, STUDIES_A_PANEL = 50, 10
 ODDS_RATIO = 3
 COMMON = 0.05
 # What a pair adds to the log-odds, from each variant's copies of its rarer allele.
@@ -29,7 +30,7 @@ MODELS = {
 
 
 def region(seed: int, people: int, length: float, islands: int = 1) -> np.ndarray:
-    """People by common variants, as copies of the rarer allele. Islands differ by an Fst of 0.05."""
+    """People by common variants, as copies of the rarer allele. Islands exchange few migrants."""
     demography = msprime.Demography.island_model([1e4 / islands] * islands, 5e-4)
     trees = msprime.sim_ancestry(
         dict.fromkeys(range(islands), people // islands),
@@ -77,15 +78,21 @@ def structured(studies: int) -> Iterator[LinkageClassifier]:
 
 
 def power(studies: int, model: str) -> np.ndarray:
-    """The studies in which we, BOOST and PLINK's logistic test name the pair, or its neighbours."""
+    """The studies in which a pair, or its neighbours, is named: by us, as a finding and as a
+    phantom; by BOOST; and by PLINK's logistic test. Half of the pairs lie within two megabases.
+    """
     X = np.hstack([region(seed, 4_000, 2e6)[:, ::10] for seed in range(2)])
-    close, found = abs(np.corrcoef(X.T)) > 0.7, np.zeros(3, int)
+    close, found = abs(np.corrcoef(X.T)) > 0.7, np.zeros(4, int)
     for seed in range(studies):
         rng = np.random.default_rng(seed)
         a, b = rng.choice(np.flatnonzero(X.mean(0) > 0.4), 2, replace=False)
         y = cases(rng, MODELS[model](X[:, a], X[:, b]))
-        ours = [g for g in LinkageClassifier(random_state=0).fit(X, y).groups_ if len(g) == 2]
-        for k, pairs in enumerate([ours, *_plink(X, y)]):
+        ours = LinkageClassifier(random_state=0).fit(X, y)
+        near = ours.candidates()
+        named = ours.groups_, near.group[near.reason == PHANTOM]
+        for k, pairs in enumerate(
+            [*([g for g in gs if len(g) == 2] for gs in named), *_plink(X, y)]
+        ):
             found[k] += any(close[a, i] & close[b, j] | close[a, j] & close[b, i] for i, j in pairs)
     return found
 
@@ -123,7 +130,9 @@ def run(data: Path | None) -> list[Row]:
     ]
     rows.append(_false_findings("population structure", structured(STUDIES)))
     for model in MODELS:
-        ours, boost, logistic = power(STUDIES, model)
-        note = f"of {STUDIES}; --epistasis: {logistic}"
+        ours, phantoms, boost, logistic = power(STUDIES, model)
+        note = (
+            f"of {STUDIES}, and {phantoms} as candidates within one locus; --epistasis: {logistic}"
+        )
         rows.append(Row(f"planted pair: {model}", ours, "found", "BOOST", boost, note))
     return rows

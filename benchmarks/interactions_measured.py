@@ -15,7 +15,7 @@ from linkagelab.pipeline.protocols.observations import Observations
 from linkagelab.pipeline.protocols.splits import FoldRows, make_splits
 from linkagelab.pipeline.protocols.validation import score_splits
 
-FOLDS = 3
+FOLDS, LONG = 3, 3_000  # of a table with so many rows, one fold: EBM takes minutes for each
 CLASSES = ("australian", "bupa", "churn", "heart_c", "phoneme", "pima", "saheart", "titanic")
 NUMBERS = ("537_houses", "wine_quality_white")
 TARGETS = {"titanic": "survived", "bikeshare": "bikers"}
@@ -64,7 +64,7 @@ def compare(table: Observations) -> list[tuple[float, float]]:
     """Our mean loss and seconds a fold, and then EBM's."""
     ours = (LinkageRegressor if table.continuous else LinkageClassifier)(random_state=0)
     peer = ExplainableBoostingRegressor if table.continuous else ExplainableBoostingClassifier
-    splits = make_splits(table, FOLDS, 0)
+    splits = make_splits(table, FOLDS, 0)[: 1 if len(table) > LONG else FOLDS]
     _loss(ours, table, splits[:1])  # loads its kernels
     return [_loss(learner, table, splits) for learner in (ours, peer(n_jobs=1))]
 

@@ -16,19 +16,18 @@ from benchmarks.timing import Row
 from linkagelab.interactions.estimator import LinkageRegressor
 from linkagelab.interactions.scope import ALPHA
 
-SEEDS = 100
-STUDIES_A_SEED = 10  # for coverage, where one study is cheap and the tolerance narrow
+NULL_SEEDS, POWER_SEEDS, COVERAGE_SEEDS = 100, 20, 400
 ADJUSTED = 10  # the first columns, which hold every true effect
 
 
-def run(data: Path | None, seeds: int = SEEDS) -> list[Row]:
+def run(data: Path | None) -> list[Row]:
     return [
-        *power(simulations.BINARY_PAIRS, seeds),
-        *power(simulations.OTHER_PAIRS, seeds),
-        *false_findings(simulations.NULLS, seeds),
-        *triples(seeds),
-        friedman(seeds),
-        *coverage(seeds * STUDIES_A_SEED),
+        *power(simulations.BINARY_PAIRS, 2 * POWER_SEEDS),
+        *power(simulations.OTHER_PAIRS, POWER_SEEDS),
+        *false_findings(simulations.NULLS, NULL_SEEDS),
+        *triples(POWER_SEEDS),
+        friedman(POWER_SEEDS),
+        *coverage(COVERAGE_SEEDS),
     ]
 
 
