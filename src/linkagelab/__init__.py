@@ -13,6 +13,7 @@ _HOMES = {
     "XCSAgent": "linkagelab.xcs.agent",
     "XCSClassifier": "linkagelab.xcs.estimator",
     "measure_interaction": "linkagelab.interactions.measure",
+    "read_bed": "linkagelab.data.files.plink",
     "read_table": "linkagelab.data.files.reading",
 }
 __all__ = list(_HOMES)

@@ -251,7 +251,7 @@ def test_repeated_names_are_numbered(read):
         ("a,b,c\n1.5,5,2,x\n2.5,5,3,y\n3.5,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
         ("age,b,c\n71,5,2,x\n34,5,3,y\n50,6,2,x\n", "t.csv", "header in row 1 has 3 names"),
         ("a,b,c\nk1,5,2,\nk2,5,3,note\nk3,6,2,\n", "t.csv", "header in row 1 has 3 names"),
-        ("##fileformat=VCFv4.2\n#CHROM\tPOS\n", "t.vcf", "VCF.*plink .*--vcf .*t.vcf --recode A"),
+        ("##fileformat=VCFv4.2\n#CHROM\tPOS\n", "t.vcf", "VCF.*plink .*--vcf .*t.vcf --make-bed"),
         (gzip.compress(b"##fileformat=VCFv4.2\n"), "t.vcf.gz", "it is a VCF"),
         ("@attribute a {x,y}\n@data\nx\nz\n", "t.arff", "a has no 'z'"),
         ("@attribute a real\n@data\n1\n1,2\n", "t.arff", "line 4 does not hold 1 value"),

@@ -2,23 +2,26 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 import numpy as np
 import pandas as pd
 
 from linkagelab.data import roles, targets
 from linkagelab.data.files.layout import Sheet
+from linkagelab.data.files.plink import is_bed, open_bed
 from linkagelab.data.files.reading import FilePath, Options, declare, naming, read_sheet, typed
 from linkagelab.data.files.schema import Schema
 from linkagelab.data.files.values import as_categories
+from linkagelab.data.genotypes import Genotypes
+from linkagelab.data.samples import PHENOTYPE, fam_phenotype, people_sheet, without_plink_codes
 from linkagelab.data.wording import listed
 from linkagelab.wording import counted
 
 
 @dataclass(frozen=True)
 class Dataset:
-    X: pd.DataFrame
+    X: Any  # a DataFrame, or Genotypes for a .bed
     y: pd.Series
     notes: list[str]  # what was left out or respelled, as sentences
     identifiers: list[str]  # the subject's column among them
@@ -39,11 +42,12 @@ class Dataset:
 
 def load_dataset(
     path: FilePath,
-    target: str,
+    target: str | None = None,
     drop: Iterable[str] = (),
     types: Mapping[str, str] | None = None,
     test: FilePath | None = None,
     *,
+    samples: FilePath | None = None,
     subject: str | Literal[False] | None = None,
     weight: str | None = None,
     covariates: Iterable[str] = (),
@@ -56,12 +60,24 @@ def load_dataset(
         continuous; declared nominal, it is classes.
     drop : columns to leave out.
     test : a file of held-out rows, which is read as the training file was.
+    samples : for a .bed, a table of phenotypes and covariates, joined by sample ID. The types
+        and options are for this table. Without a `target`, the phenotype is the .fam's.
     subject : the column that tells whose row each is. None looks for one, and False does not.
     weight : the column that tells how many rows each stands for.
     covariates, focus : columns that stay attributes whatever they look like, as those in `types`
         do. The data set lists them as `X` spells them.
     """
+    if is_bed(path):
+        if test is not None:
+            raise ValueError(f"{path}: genotypes take no test file. Use folds, or `predict`.")
+        named = [_names(names) for names in (drop, covariates, focus)]
+        return _load_genotypes(path, samples, target, types, subject, weight, *named, **options)
     with naming(path):
+        if samples is not None:
+            raise ValueError("only a .bed takes a samples table.")
+        if target is None:
+            read_sheet(path, (), **options)  # a file that is no table has a better message
+            raise ValueError("name its target column (--target).")
         sheet, declared = declare(
             read_sheet(path, targets.expected_names(target), **options), types
         )
@@ -85,8 +101,96 @@ def load_dataset(
         return _with_test(data, schema.open(test, schema.levels, **options), kind, weight)
 
 
+def _load_genotypes(
+    path: FilePath,
+    samples: FilePath | None,
+    target: str | None,
+    types: Mapping[str, str] | None,
+    subject: str | Literal[False] | None,
+    weight: str | None,
+    drop: list[str],
+    covariates: list[str],
+    focus: list[str],
+    **options: Unpack[Options],
+) -> Dataset:
+    """Of the samples table, only the covariates and the columns in focus are attributes."""
+    genotypes, fam = open_bed(path)
+    variants = genotypes.variants.index
+    with naming(samples or path):
+        expected = targets.expected_names(target) if target else set()
+        table = read_sheet(samples, expected, **options) if samples else None
+        sheet, people = people_sheet(fam, table, repeats=bool(subject))
+        if target is None:
+            sheet = replace(sheet, columns=sheet.columns | fam_phenotype(fam, people))
+        sheet, declared = declare(sheet, types)
+        target = targets.find_target(sheet, target or PHENOTYPE)
+        subject, weight = subject and sheet.find(subject), weight and sheet.find(weight)
+        drop, covariates, focus = (
+            list(dict.fromkeys(_column_or_variant(sheet, variants, name) for name in names))
+            for names in (drop, covariates, focus)
+        )
+        _one_role_each(target, drop, subject, weight, {*covariates, *focus})
+        names = [name for name in sheet.columns if name in {*covariates, *focus}]
+        coded = [name for name in (target, *names) if declared.get(name) != "nominal"]
+        sheet = without_plink_codes(sheet, coded, None if target in declared else target)
+        if target == PHENOTYPE and not sheet.columns[target].spelled(
+            ~sheet.columns[target].missing
+        ):
+            raise ValueError(
+                "the .fam has no phenotype. Give a table of them (--samples, --target)."
+            )
+        person = pd.Series(people, sheet.rows)
+        kind = declared.get(target, sheet.types.get(target))
+        sheet, weights = _weighed(targets.labelled(sheet, target, kind), weight)
+        y = targets.targets(sheet, target, declared)
+        others = typed(sheet, names, declared).reindex(y.index)
+        for name in names:
+            roles.check_categories(name, others[name])
+        ids = pd.Series(as_categories(sheet, subject, True), name=subject) if subject else None
+        schema = Schema.learn(sheet, others, y, declared)
+    X = replace(genotypes, people=person[sheet.rows].to_numpy(), others=others)
+    with naming(path):
+        sexes, named = fam["SEX"].iloc[X.people], [*covariates, *focus]
+        X = _searchable(X, sexes, drop, named, sheet.notes)
+    return Dataset(X, y, sheet.notes, ["FID", "IID"], schema, ids, weights, covariates, focus)
+
+
+def _column_or_variant(sheet: Sheet, variants: pd.Index, name: str) -> str:
+    if name not in variants:
+        try:
+            return sheet.find(name)
+        except ValueError as error:
+            raise ValueError(f"{error} No variant has that name either.") from None
+    if name in sheet.columns:
+        raise ValueError(f"{name!r} is both a column and a variant. Rename the column.")
+    return name
+
+
+def _searchable(
+    X: Genotypes, sexes: pd.Series, drop: list[str], named: list[str], notes: list[str]
+) -> Genotypes:
+    """Calls on a sex chromosome reveal a person's sex, and pairs of them would seem to interact."""
+    wanted = ~X.variants.index.isin(drop)
+    if set(sexes) not in ({"1"}, {"2"}):
+        sexed = X.variants["chromosome"].isin(["X", "Y", "Z", "W"]).to_numpy()
+        sexed = sexed & wanted & ~X.variants.index.isin(named)
+        if sexed.any():
+            notes.append(
+                f"Left out {counted(sexed.sum(), 'variant')} on the sex chromosomes, whose calls "
+                "differ by sex. To search them, analyse each sex alone."
+            )
+        wanted &= ~sexed
+    if not wanted.any():
+        raise ValueError(" ".join(["no variant is left to learn from.", *notes[-1:]]))
+    return X if wanted.all() else X.keeping(np.flatnonzero(wanted))
+
+
+def _names(names: Iterable[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or ())
+
+
 def _found(sheet: Sheet, names: Iterable[str] | None) -> list[str]:
-    return list(dict.fromkeys(map(sheet.find, [names] if isinstance(names, str) else names or ())))
+    return list(dict.fromkeys(map(sheet.find, _names(names))))
 
 
 def _one_role_each(

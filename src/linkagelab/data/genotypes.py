@@ -8,6 +8,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from linkagelab.data.alleles import match_variants
+from linkagelab.data.wording import listed
 from linkagelab.kernels.jit import routine
 
 NO_CALL = 255
@@ -23,10 +25,11 @@ class Genotypes:
     """
 
     bed: Path  # PLINK 1's format, variant by variant
-    variants: pd.DataFrame  # all of the file's, by their distinct names, with VARIANT_COLUMNS
+    variants: pd.DataFrame  # by their distinct names, with VARIANT_COLUMNS
     people_in_file: int
     people: np.ndarray  # each row's place in the file
     others: pd.DataFrame  # covariates and exposures, with as many rows; it may have no column
+    places: np.ndarray | None = None  # each variant's place in the file, if some are left out
 
     def __len__(self) -> int:
         return len(self.people)
@@ -39,14 +42,29 @@ class Genotypes:
     def names(self) -> list[str]:
         return [*self.others.columns, *self.variants.index.tolist()]
 
+    @property
+    def columns(self) -> list[str]:
+        """The names, as a DataFrame gives them."""
+        return self.names
+
     def take(self, rows: np.ndarray) -> Self:
         others = self.others.iloc[rows].reset_index(drop=True)
         return replace(self, people=self.people[rows], others=others)
 
+    def keeping(self, variants: np.ndarray) -> Self:
+        """With only the variants at these places in `self.variants`."""
+        places = variants if self.places is None else self.places[variants]
+        return replace(self, variants=self.variants.iloc[variants], places=places)
+
+    def packed(self) -> np.ndarray:
+        """The whole file, mapped: a row of bytes for each of its variants."""
+        return np.memmap(self.bed, np.uint8, "r", HEADER_BYTES).reshape(
+            -1, -(-self.people_in_file // 4)
+        )
+
     def dosages(self, variants: np.ndarray) -> np.ndarray:
-        """Bytes, rows by these variants' places in the file, with NO_CALL where one is missing."""
-        shape = len(self.variants), -(-self.people_in_file // 4)
-        packed = np.memmap(self.bed, np.uint8, "r", HEADER_BYTES, shape)[variants]
+        """Bytes, rows by these places in `self.variants`, with NO_CALL where one is missing."""
+        packed = self.packed()[variants if self.places is None else self.places[variants]]
         dosages = np.empty((len(self), len(variants)), np.uint8)
         _unpack(np.array(packed.T, order="C"), self.people, dosages)
         return dosages
@@ -56,26 +74,30 @@ class Genotypes:
         first = self.others.shape[1]
         columns = np.sort(columns)
         variants = columns[columns >= first] - first
-        dosages = self.dosages(variants)
-        values = np.where(dosages == NO_CALL, np.float32("nan"), dosages)
-        calls = pd.DataFrame(values, self.others.index, self.variants.index[variants])
+        calls = pd.DataFrame(
+            self._calls(variants), self.others.index, self.variants.index[variants]
+        )
         return pd.concat([self.others.iloc[:, columns[columns < first]], calls], axis=1)
 
-    def matched(self, names: list[str], variants: pd.DataFrame) -> pd.DataFrame:
+    def matched(self, names: list[str], variants: pd.DataFrame | None) -> pd.DataFrame:
         """The columns with these names, counting the same alleles as another study's `variants`."""
-        places = pd.Index(self.names).get_indexer(names)
-        if (places < 0).any():
-            raise ValueError(f"The genotypes lack {names[places.argmin()]!r}.")
-        frame = self.frame(places)[names]
-        for name in variants.index.intersection(names):
-            ours, theirs = (
-                v.loc[name, VARIANT_COLUMNS[2:]].tolist() for v in (self.variants, variants)
-            )
-            if ours == theirs[::-1]:
-                frame[name] = 2 - frame[name]
-            elif ours != theirs:
-                raise ValueError(f"{name!r} has the alleles {ours}, but the model's are {theirs}.")
+        variants = self.variants if variants is None else variants
+        wanted = variants[variants.index.isin(names)]
+        others = [name for name in names if name not in wanted.index]
+        if absent := [name for name in others if name not in self.others]:
+            raise ValueError(f"the genotypes lack {listed(absent)}.")
+        match = match_variants(wanted, self.variants)
+        calls = self._calls(match.places)
+        calls = pd.DataFrame(
+            np.where(match.swapped, 2 - calls, calls), self.others.index, wanted.index
+        )
+        frame = pd.concat([self.others[others], calls], axis=1)[names]
+        frame.attrs["notes"] = match.notes
         return frame
+
+    def _calls(self, variants: np.ndarray) -> np.ndarray:
+        dosages = self.dosages(variants)
+        return np.where(dosages == NO_CALL, np.float32("nan"), dosages)
 
 
 @routine

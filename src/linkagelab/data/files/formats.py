@@ -24,6 +24,12 @@ from linkagelab.data.files.workbook import read_workbook
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _ENCODINGS += ["gb18030", *(f"cp{page}" for page in (932, 949, *range(1251, 1257)))]
 _VCF = re.compile(rb"(?m)^(BCF.{6})?##fileformat=VCF|^#CHROM\sPOS\sID\sREF\sALT")
+_GENOTYPES = {
+    ".bed": "a .bed is no table. `analyze`, `predict` and `read_bed` take one that is not gzipped.",
+    ".bim": "it only lists the variants. Give the .bed beside it.",
+    ".pgen": "it is in PLINK 2's format. Convert it: `plink2 --pfile NAME --make-bed --out study`.",
+    ".bgen": "it is a BGEN file. Convert it with `plink2 --make-bed`.",
+}
 
 
 def read_grid(
@@ -31,6 +37,8 @@ def read_grid(
 ) -> Grid:
     """`expected` are names of columns, which help to choose a sheet or a separator."""
     suffix = ".parquet" if path.is_dir() else Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _GENOTYPES:
+        raise ValueError(_GENOTYPES[suffix])
     try:
         if path.is_dir():
             return read_parquet(path)
@@ -60,8 +68,8 @@ def _read_bytes(path: Path) -> bytes:
             kind = "bcf" if head.startswith(b"BCF") else "vcf"
             raise ValueError(
                 "it is a VCF, with a row for each variant. Convert it: `plink --double-id "
-                f"--{kind} {shlex.quote(str(path))} --recode A --out study`, then add the target "
-                "to study.raw."
+                f"--{kind} {shlex.quote(str(path))} --make-bed --out study`, then give study.bed, "
+                "with the target in a samples table (--samples)."
             )
         limits.check_file_size(n_bytes=path.stat().st_size)
         data = head + file.read(limits.MAX_BYTES)
