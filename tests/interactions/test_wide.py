@@ -200,3 +200,15 @@ def test_one_untyped_locus_is_one_finding_and_its_pair_a_candidate(columns):
     assert {lead, *neighbours} <= set(range(5))
     assert neighbours
     assert model.candidates().reason[0] == PHANTOM
+
+
+def test_rows_are_copies_only_if_the_whole_table_says_so(study):
+    X, y, _ = study
+    copied = LinkageClassifier(random_state=0).fit(
+        np.repeat(X[:300], 4, 0), np.repeat(y[300:600], 4)
+    )
+    assert not copied.groups_
+    assert "1,200 rows as 300" in copied.notes_[0]
+    X = np.repeat(X[:, :8], 50, axis=1)
+    model = LinkageClassifier(random_state=0).fit(X, (X[:, 0] + X[:, 150]) % 2)
+    assert [[j // 50 for j in group] for group in model.groups_] == [[0, 3]]

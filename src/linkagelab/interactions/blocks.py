@@ -42,7 +42,9 @@ def find_linkage(
         else Column(j, False, tuple(range(size)))
         for j, size in zip(kept.tolist(), sizes[kept].tolist(), strict=True)
     )
-    linkage = search(Sample.of(columns, codes.take(kept, axis=1), {}, targets), scope, rng)
+    fingerprints = plan.training.fingerprints
+    sample = Sample.of(columns, codes.take(kept, axis=1), {}, targets, fingerprints=fingerprints)
+    linkage = search(sample, scope, rng)
     groups, blocks = (
         [tuple(kept[list(members)].tolist()) for members in sets]
         for sets in (linkage.groups, linkage.blocks)

@@ -24,6 +24,7 @@ class Training(NamedTuple):
     weights: np.ndarray | None
     subjects: np.ndarray | None
     ignored: Collection[int] = ()  # columns, which become constants
+    fingerprints: np.ndarray | None = None  # of whole rows, if samples take only some columns
 
     def sample(self, columns: np.ndarray) -> Sample:
         table = columns_of(self.source, columns)
@@ -38,7 +39,15 @@ class Training(NamedTuple):
             for j, column in enumerate(encoder.columns)
             if column.is_binned and not ignored[j]
         }
-        return Sample.of(encoder.columns, codes, numbers, self.targets, self.weights, self.subjects)
+        return Sample.of(
+            encoder.columns,
+            codes,
+            numbers,
+            self.targets,
+            self.weights,
+            self.subjects,
+            self.fingerprints,
+        )
 
 
 def bins_for(source: Source) -> int:

@@ -57,5 +57,7 @@ def plan_search(
             training = training._replace(subjects=ids, ignored=[subject])
     if not recoding or not (asked or is_wide(recoding)):
         return SearchPlan(training, scope, None)
+    if is_wide(recoding):
+        training = training._replace(fingerprints=recoding.fingerprints)
     stage = FirstStage(recoding, training.sample, scope, workers, training.ignored)
     return SearchPlan(training, scope, stage)

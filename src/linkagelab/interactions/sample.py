@@ -42,14 +42,18 @@ class Sample:
         targets: np.ndarray,
         weights: np.ndarray | None = None,
         subjects: np.ndarray | None = None,
+        fingerprints: np.ndarray | None = None,
     ) -> Self:
-        """Targets are classes if they are integers. Weights are counts if they are whole."""
+        """Targets are classes if they are integers. Weights are counts if they are whole.
+
+        If the columns are some of a table's, `fingerprints` tells which of its rows are identical.
+        """
         weights = np.ones(len(codes)) if weights is None else weights
         counted = bool((weights == weights.round()).all())
         counts = weights if counted else np.ones(len(codes))
         typical = 1.0 if counted else weights @ (weights / weights.sum())
         order, hashes = _canonical(codes, numbers, targets, counts)
-        keys = [key for key in (hashes, targets, subjects) if key is not None]
+        keys = [key for key in (hashes, targets, fingerprints, subjects) if key is not None]
         rows = np.lexsort([weights, *keys[::-1]])
         changes = sum(np.diff(key[rows]) != 0 for key in keys)
         starts = np.flatnonzero(np.concatenate([[1], changes]))
@@ -60,6 +64,7 @@ class Sample:
         kept, counts = rows[starts], summed(counts)
         tested = counts if counted else summed(np.minimum(weights / typical, 1))
         kind = Categorical if targets.dtype.kind in "iu" else Continuous.of
+        hashes = hashes if fingerprints is None else hashes + fingerprints
         of_row = np.unique((hashes if subjects is None else subjects)[kept], return_inverse=True)[1]
         codes, of_given = codes[kept], np.empty(len(rows), np.int32)
         of_given[rows] = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))

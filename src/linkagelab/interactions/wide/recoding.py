@@ -18,6 +18,7 @@ from linkagelab.data.table import Categories, Table
 from linkagelab.interactions.inputs import Source
 from linkagelab.interactions.scan import Mapper
 from linkagelab.interactions.view import View
+from linkagelab.kernels.counting import table_hashes
 from linkagelab.kernels.jit import kernel, routine
 from linkagelab.kernels.tallies import aligned_bitsets, tallies
 
@@ -68,7 +69,11 @@ class Recoding:
         self._table = source if isinstance(source, Table) else Table(source.others)
         self._codes = np.empty(self._table.shape, np.uint8)
         self.many_valued = np.zeros(source.shape[1], bool)
-        counts = np.concatenate(list(run(self._count, range(0, source.shape[1], self._chunk))))
+        self.fingerprints, parts = np.zeros(len(source), np.uint64), []  # equal for equal rows
+        for part, hashes in run(self._count, range(0, source.shape[1], self._chunk)):
+            parts.append(part)
+            self.fingerprints += hashes
+        counts = np.concatenate(parts)
         self.values = np.count_nonzero(counts, axis=1)
         self.columns, self._ranges, levels = _variables(counts)
         shares = levels[:, 0].T / len(source)
@@ -112,12 +117,13 @@ class Recoding:
         dosages = self.source.dosages(variants)
         return np.hstack([codes, dosages]) if len(own) else dosages
 
-    def _count(self, start: int) -> np.ndarray:
-        """Encode a chunk of columns, and count each one's codes."""
+    def _count(self, start: int) -> tuple[np.ndarray, np.ndarray]:
+        """Encode a chunk of columns, count each one's codes, and hash each row's."""
         stop = min(start + self._chunk, self.source.shape[1])
         if start < (last := min(stop, self._table.shape[1])):
             self._encode(start, last)
-        return _count_codes(self._codes_of(np.arange(start, stop)))
+        codes = self._codes_of(np.arange(start, stop))
+        return _count_codes(codes), table_hashes(codes, np.arange(start, stop, dtype=np.uint64))
 
     def _encode(self, start: int, stop: int) -> None:
         """Small whole numbers are their own codes."""
