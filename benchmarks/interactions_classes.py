@@ -16,6 +16,13 @@ ROWS, COLUMNS, CLASSES = 10_000, 10, (5, 20, 50, 200)
 MANY_ROWS = 1_000_000
 
 
+def decided(rows: int, columns: int, classes: int) -> tuple[Any, np.ndarray]:
+    """Three columns choose among up to 37 classes. The rest occur only in 5% of random labels."""
+    X, rng = table(rows, columns, 2)[0], np.random.default_rng(1)
+    y = (X["c0"].to_numpy(int) * 6 + X["c2"].to_numpy(int) + (X["c1"] > 0.4)) % classes
+    return X, np.where(rng.random(rows) < 0.05, rng.integers(classes, size=rows), y)
+
+
 def additive(rows: int, columns: int, classes: int) -> tuple[np.ndarray, np.ndarray]:
     """Each class's log-odds are a sum over four of the columns."""
     rng = np.random.default_rng(0)
@@ -31,7 +38,7 @@ def unrelated(rows: int, columns: int, classes: int) -> tuple[np.ndarray, np.nda
 
 
 TABLES: dict[str, Callable[[int, int, int], tuple[Any, np.ndarray]]] = {
-    "three columns decide": table,
+    "three columns decide": decided,
     "additive": additive,
     "random labels": unrelated,
 }

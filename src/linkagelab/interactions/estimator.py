@@ -128,9 +128,13 @@ class LinkageEstimator(TableEstimator):
             columns, scope, order, calibration = plan.shortlist(scanned)
             table = columns_of(source, columns)
             self._start_fit(table, given, bins_for(source))
-            sample = plan.training.encoded(columns, table, self.encoder_)
-            rng = generator(self.random_state)
-            linkage = search(sample, scope, rng, workers.map, workers.report)
+            linkage = search(
+                plan.training.encoded(columns, table, self.encoder_),  # freed if it is subsampled
+                scope,
+                generator(self.random_state),
+                workers.map,
+                workers.report,
+            )
             workers.report("fitting the predictor")
             subject = [Column(source.names[j], False, ()).title for j in plan.training.ignored]
             model = learn(linkage, scope, [f"{s} was taken to identify subjects." for s in subject])

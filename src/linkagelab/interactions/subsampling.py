@@ -9,8 +9,8 @@ import numpy as np
 
 from linkagelab.interactions.sample import Sample
 
-LEAST_VALUES = 4e6  # rows times classes that are always afforded
-VALUES_PER_CELL = 0.3  # of a larger table
+LEAST_VALUES = 2.5e6  # rows times classes that are always afforded
+VALUES_PER_CELL = 0.25  # of a larger table
 FEW_CLASSES = 3  # so many are never subsampled
 
 
@@ -39,5 +39,6 @@ def subsampled(sample: Sample, effort: float, rng: np.random.Generator) -> Sampl
         response=response.weighted(response.weights * shares),
         weights=sample.weights[kept] * shares,
         clusters=sample.clusters.take(kept)._replace(counts=drawn[kept].astype(float)),
+        of_given=np.empty(0, np.int32),  # most given rows have no place
         drawn_from=float(counts.sum()),
     )
