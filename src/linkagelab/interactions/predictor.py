@@ -79,7 +79,7 @@ class Predictor:
         for place, j in enumerate(self.attributes):
             values[place], blank = _read(self.columns[j], table, j)
             unknown[place] = np.isnan(values[place]) & ~(blank & (j in self.gaps))
-        incomplete, size = unknown.any(0), min(BATCH, BATCH_VALUES // self.weights.shape[1])
+        incomplete, size = unknown.sum(0) > 0, min(BATCH, BATCH_VALUES // self.weights.shape[1])
         for rows in _split(~incomplete, size):
             yield rows, self._expected(values[:, rows])
         for rows in _split(incomplete, size // DRAWS):

@@ -36,7 +36,7 @@ class Categorical:
     @property
     def effective_rows(self) -> float:
         """Each class has its own coefficients, so many classes afford fewer terms."""
-        share = MAX_COUPLED / max(np.count_nonzero(self.totals), MAX_COUPLED)
+        share = MAX_COUPLED / max(int(np.count_nonzero(self.totals)), MAX_COUPLED)
         return 2 * float(self.totals.sum() - self.totals.max()) * share
 
     def take(self, rows: np.ndarray) -> Self:
