@@ -7,14 +7,14 @@ import numpy as np
 from linkagelab.data.columns import Column
 from linkagelab.data.table import Group, Table
 from linkagelab.interactions.groups import search
-from linkagelab.interactions.inputs import Training
+from linkagelab.interactions.inputs import TrainingData
 from linkagelab.interactions.planning import plan_search
 from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scope import ALPHA, Scope
 from linkagelab.interactions.workers import Workers
 
 
-class Structure(NamedTuple):
+class FoundStructure(NamedTuple):
     groups: list[Group]
     blocks: list[Group]  # a partition of the groups' attributes
     exact: bool  # whether rules on those attributes account for every label
@@ -29,11 +29,11 @@ def find_linkage(
     numeric: np.ndarray | None = None,
     effort: float = 1.0,
     alpha: float = ALPHA,
-) -> Structure:
+) -> FoundStructure:
     """Search an encoder's codes. `numeric` marks the columns whose codes are ordered."""
     numeric = np.zeros(len(sizes), bool) if numeric is None else numeric
     targets = np.unique(labels, return_inverse=True)[1]
-    training, nominal = Training(Table(codes), targets, None, None), np.flatnonzero(~numeric)
+    training, nominal = TrainingData(Table(codes), targets, None, None), np.flatnonzero(~numeric)
     plan = plan_search(training, Scope(len(sizes), alpha, effort), Workers(), False, set(nominal))
     kept, scope, _, _ = plan.shortlist()
     columns = tuple(
@@ -49,4 +49,4 @@ def find_linkage(
         [tuple(kept[list(members)].tolist()) for members in sets]
         for sets in (linkage.groups, linkage.blocks)
     )
-    return Structure(groups, blocks, linkage.exact)
+    return FoundStructure(groups, blocks, linkage.exact)

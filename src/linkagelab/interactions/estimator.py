@@ -25,7 +25,7 @@ from linkagelab.interactions.frames import effects_frame, profile_frame
 from linkagelab.interactions.groups import search
 from linkagelab.interactions.inputs import (
     Source,
-    Training,
+    TrainingData,
     bins_for,
     columns_of,
     indices_of,
@@ -285,7 +285,9 @@ class LinkageEstimator(TableEstimator):
         check_consistent_length(range(len(source)), targets)
         orders = self.max_order, self.scan_order
         scope = Scope(source.shape[1], self.alpha, self.effort, covariates, focus, *orders)
-        return plan_search(Training(source, targets, weights, ids), scope, workers, seek_subject)
+        return plan_search(
+            TrainingData(source, targets, weights, ids), scope, workers, seek_subject
+        )
 
     def _targets(self, y: Any) -> np.ndarray:
         """Each row's class, from 0, or its number."""

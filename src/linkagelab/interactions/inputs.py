@@ -18,7 +18,7 @@ MANY_COLUMNS = 500
 Source = Table | Genotypes
 
 
-class Training(NamedTuple):
+class TrainingData(NamedTuple):
     source: Source
     targets: np.ndarray
     weights: np.ndarray | None

@@ -18,7 +18,7 @@ from linkagelab.interactions.additive import with_main_effects
 from linkagelab.interactions.effects import estimate_effects
 from linkagelab.interactions.frames import effects_frame, profile_frame
 from linkagelab.interactions.group_tables import Tabulator
-from linkagelab.interactions.inputs import Training, indices_of, weighted_rows
+from linkagelab.interactions.inputs import TrainingData, indices_of, weighted_rows
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.stages import on_its_scale, weighed
@@ -82,7 +82,7 @@ def measure_interaction(
     classes, targets = _targets(y, continuous)
     subject = find_subject(table, [*members, *forced]) if subjects is None else None
     ids = ids if subject is None else subject_codes(table, subject)
-    sample = Training(table, targets, weights, ids).sample(np.arange(table.shape[1]))
+    sample = TrainingData(table, targets, weights, ids).sample(np.arange(table.shape[1]))
     scope, active, tested = (
         Scope(1),
         tuple(dict.fromkeys([*members, *forced])),

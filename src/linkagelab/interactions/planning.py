@@ -9,7 +9,7 @@ import numpy as np
 from linkagelab.data.genotypes import Genotypes
 from linkagelab.data.subjects import find_subject, subject_codes
 from linkagelab.data.table import Table
-from linkagelab.interactions.inputs import Training
+from linkagelab.interactions.inputs import TrainingData
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.wide.recoding import Recoding
 from linkagelab.interactions.wide.shortlist import (
@@ -23,7 +23,7 @@ from linkagelab.interactions.workers import Workers
 
 
 class SearchPlan(NamedTuple):
-    training: Training
+    training: TrainingData
     scope: Scope
     first_stage: FirstStage | None
 
@@ -35,7 +35,7 @@ class SearchPlan(NamedTuple):
 
 
 def plan_search(
-    training: Training,
+    training: TrainingData,
     scope: Scope,
     workers: Workers,
     seek_subject: bool = False,
