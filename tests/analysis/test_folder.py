@@ -6,8 +6,7 @@ import pytest
 
 from linkagelab.analysis import folder
 from linkagelab.analysis.analyze import analyze
-from linkagelab.analysis.folder import FILES, check_folder, replace_files
-from linkagelab.analysis.tables import TABLES
+from linkagelab.analysis.folder import FILES, TABLES, check_folder, replace_files
 
 
 def results(word):

@@ -8,23 +8,27 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
 from tqdm import tqdm
 
 from linkagelab.analysis import held_out
 from linkagelab.analysis.folder import MODEL, PAGE, check_folder, replace_files
 from linkagelab.analysis.page import page, shape
 from linkagelab.analysis.saved import SavedModel
-from linkagelab.analysis.tables import tables
 from linkagelab.data.dataset import Dataset, load_dataset
+from linkagelab.data.files.plink import is_bed
 from linkagelab.data.files.reading import FilePath
 from linkagelab.data.wording import listed
 from linkagelab.interactions.estimator import LinkageClassifier, LinkageRegressor
+from linkagelab.interactions.forecast import forecast
 from linkagelab.pipeline.findings import Findings
 from linkagelab.pipeline.protocols.findings import read_findings
 from linkagelab.pipeline.protocols.observations import Observations
 from linkagelab.pipeline.protocols.splits import make_splits, split_notes
 from linkagelab.pipeline.protocols.validation import fit_copy, score_splits
 from linkagelab.report import group_sentences as words
+from linkagelab.report import text
+from linkagelab.report.finding_tables import tables
 
 _PRINTED_GROUPS = 10
 _BAR = "{desc}: {percentage:3.0f}%|{bar}| {elapsed} so far, {remaining} left"
@@ -33,23 +37,29 @@ _progress = partial(tqdm, desc="All rows", bar_format=_BAR, leave=False, mininte
 
 def analyze(
     file: FilePath,
-    target: str,
+    target: str | None,
     out: FilePath,
     *,
     alpha: float | None = None,
     effort: float = 1.0,
-    folds: int = 5,
+    scan_order: int | None = None,
+    folds: int | None = None,
     seed: int = 0,
-    n_jobs: int = 1,
+    n_jobs: int | None = None,
     **reading: Any,
 ) -> None:
     """Write the results into `out`, and their summary to stdout. Progress goes to stderr.
 
-    `reading` holds the options of `load_dataset`.
+    `reading` holds the options of `load_dataset`. By default there are five folds, or none for a
+    .bed, and a thread for each available core.
     """
     file, out = Path(file), Path(out)
+    folds = (0 if is_bed(file) else 5) if folds is None else folds
+    n_jobs = cpu_count() if n_jobs is None else n_jobs
     _check_options(alpha, effort, folds, seed, n_jobs)
-    check_folder(out, file)
+    if scan_order is not None and not 2 <= scan_order <= 8:
+        raise ValueError(f"the scan order must lie between 2 and 8, not {scan_order}.")
+    check_folder(out, Path(reading.get("samples") or file))
     _say(f"Reading {file}")
     data = load_dataset(file, target, **reading)
     rows = replace(Observations.of(data), seek_subject=False)  # the reader has looked
@@ -57,6 +67,7 @@ def analyze(
         effort=effort,
         covariates=data.covariates or None,
         focus=data.focus or None,
+        scan_order=scan_order,
         n_jobs=n_jobs,
         verbose=sys.stderr.isatty(),
         random_state=seed,
@@ -69,7 +80,9 @@ def analyze(
         splits = make_splits(rows, folds, seed)
         learners, skipped = held_out.choose_learners(search, data)
         notes += [*split_notes(rows), *_rare_classes(data, folds), *skipped]
-    _say(shape(data), *notes, "Searching all rows")
+    searched = data.X.shape[1] - len(data.covariates)
+    cost = forecast(len(data.X), searched, scan_order or 2, len(data.focus), n_jobs)
+    _say(shape(data), *notes, *filter(None, [cost]), "Searching all rows")
 
     scores: held_out.Scores = {name: [] for name in learners}
     with _progress(total=1 + folds, disable=not (folds and search.verbose)) as bar:
@@ -84,12 +97,14 @@ def analyze(
                 scores[name] += score_splits(learner, rows, [split])
 
     _say("Drawing the page")
-    findings = read_findings(model, list(data.X), scores.get(held_out.OURS, []))
+    genome = data.X.variants if is_bed(file) else None
+    findings = read_findings(model, list(data.X.columns), scores.get(held_out.OURS, []), genome)
     contents = {
         MODEL: SavedModel(model, data.schema, data.identifiers).to_json(),
         PAGE: page(file.name, data, model, findings, scores, [*notes, *model.notes_]),
     }
-    replace_files(out, contents | tables(findings))
+    contents |= {f"{name}.csv": text.csv(table) for name, table in tables(findings).items()}
+    replace_files(out, contents)
     print(*_summary(findings, scores), f"Open {out / PAGE}", sep="\n")
 
 
@@ -122,11 +137,12 @@ def _summary(findings: Findings, scores: held_out.Scores) -> Iterator[str]:
     yield words.headline(findings)
     groups = findings.interactions + findings.main_effects
     for group in groups[:_PRINTED_GROUPS]:
-        yield f"  {', '.join(group.attributes)}  ({words.share(group)})"
+        yield f"  {words.located(group.attributes, findings)}  ({words.share(group)})"
     if len(groups) > _PRINTED_GROUPS:
         yield f"  and {len(groups) - _PRINTED_GROUPS} more"
     if findings.candidates and not findings.interactions:
         nearest = findings.candidates[0]
-        yield f"Nearest to an interaction: {', '.join(nearest.attributes)} ({nearest.reason})."
+        names = words.located(nearest.attributes, findings)
+        yield f"Nearest to an interaction: {names} ({nearest.reason})."
     if scores:
         yield held_out.verdict(scores)

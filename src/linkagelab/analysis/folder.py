@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from linkagelab.analysis.saved import is_model
-from linkagelab.analysis.tables import TABLES
 from linkagelab.pipeline.cache.files import write_text
+from linkagelab.report import finding_tables
 
 MODEL, PAGE = "model.json", "index.html"
+TABLES = {f"{name}.csv": columns for name, columns in finding_tables.TABLES.items()}
 FILES = (MODEL, *TABLES, PAGE)  # the first marks the folder as ours
 
 

@@ -13,6 +13,7 @@ from linkagelab.baselines.c45 import C45Classifier
 from linkagelab.baselines.plain import linear_regressor, regression_tree
 from linkagelab.baselines.svm import MAX_CLASSES, PairwiseSVMClassifier
 from linkagelab.data.dataset import Dataset
+from linkagelab.data.genotypes import Genotypes
 from linkagelab.pipeline.protocols.learners import for_rows
 from linkagelab.pipeline.records import Fold
 from linkagelab.report.measures import measure
@@ -28,7 +29,13 @@ Scores = dict[str, list[Fold]]  # by learner
 
 def choose_learners(search: Estimator, data: Dataset) -> tuple[dict[str, Any], list[str]]:
     """The search, its additive model and the baselines; and notes on those that are left out."""
-    learners = {OURS: clone(search), ADDITIVE: clone(search).set_params(max_order=1)}
+    learners = {
+        OURS: clone(search),
+        ADDITIVE: clone(search).set_params(max_order=1, scan_order=None),
+    }
+    if isinstance(data.X, Genotypes):  # the other baselines would unpack every call
+        guess = {MEAN: DummyRegressor()} if data.continuous else {MAJORITY: DummyClassifier()}
+        return learners | guess, []
     work = len(data.X) * sum(len(data.schema.levels[name] or [0]) for name in data.X)
     if data.continuous:
         learners[MEAN] = DummyRegressor()

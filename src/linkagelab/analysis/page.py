@@ -6,6 +6,7 @@ from linkagelab import notation
 from linkagelab.analysis import held_out
 from linkagelab.analysis.saved import Estimator
 from linkagelab.data.dataset import Dataset
+from linkagelab.data.genotypes import Genotypes
 from linkagelab.pipeline.findings import Findings
 from linkagelab.report.document import Document
 from linkagelab.report.interactions import add_interactions, headline
@@ -17,7 +18,12 @@ def shape(data: Dataset) -> str:
         target = f"the continuous target {data.y.name!r}"
     else:
         target = f"{data.y.nunique():,} classes of {data.y.name!r}"
-    return f"{counted(len(data.X), 'row')}, {counted(data.X.shape[1], 'attribute')} and {target}."
+    columns = counted(data.X.shape[1], "attribute")
+    if isinstance(data.X, Genotypes):
+        columns = counted(len(data.X.variants), "variant")
+        if others := data.X.others.shape[1]:
+            columns += f", {counted(others, 'other column')}"
+    return f"{counted(len(data.X), 'row')}, {columns} and {target}."
 
 
 def page(

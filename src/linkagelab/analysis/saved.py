@@ -86,14 +86,28 @@ def is_model(text: bytes) -> bool:
 def _check_schema(schema: Schema, estimator: Estimator) -> None:
     """Rows that are read by the schema must mean to the model what they did in training."""
     names = estimator.encoder_.names
-    if set(schema.attributes) != set(names) or schema.levels.keys() - schema.columns:
+    variants = () if estimator.variants_ is None else estimator.variants_.index
+    if (
+        set(schema.attributes) != _table_columns(estimator, schema)
+        or schema.levels.keys() - schema.columns
+    ):
         raise ValueError("its schema and its model name different columns")
     if schema.decimal not in (None, ".", ","):
         raise ValueError("its decimal mark is neither a point nor a comma")
     for name, column in zip(map(str, names), estimator.encoder_.columns, strict=True):
+        if name in variants:
+            continue
         categories = {level for level in column.levels if isinstance(level, str)}
         if categories != set(schema.levels[name] or ()):
             raise ValueError(f"its schema and its model differ on the values of {name!r}")
+
+
+def _table_columns(estimator: Estimator, schema: Schema) -> set[str]:
+    """Of a wide table, the encoder knows only the columns that the search kept."""
+    names = set(getattr(estimator, "feature_names_in_", estimator.encoder_.names))
+    if estimator.variants_ is None:
+        return names
+    return names.difference(estimator.variants_.index).union(schema.attributes)
 
 
 def _cause(error: ValueError) -> str:

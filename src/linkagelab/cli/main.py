@@ -28,6 +28,7 @@ def analyze(arguments: argparse.Namespace) -> None:
         arguments.out,
         drop=arguments.drop,
         types=types,
+        scan_order=arguments.scan_order,
         folds=arguments.folds,
         seed=arguments.seed,
         n_jobs=arguments.jobs,
@@ -48,7 +49,7 @@ def predict(arguments: argparse.Namespace) -> None:
 
 
 def _reading(arguments: argparse.Namespace) -> dict[str, Any]:
-    names = ("missing", "encoding", "separator", "header")
+    names = ("samples", "missing", "encoding", "separator", "header")
     return {name: getattr(arguments, name) for name in names}
 
 
@@ -62,8 +63,14 @@ def _header(text: str) -> int | list[int]:
 
 def _add_analysis_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument
-    option("file", type=Path, metavar="FILE", help="CSV, TSV, text, gzip, ARFF, Excel or Parquet")
-    option("--target", required=True, metavar="COLUMN", help="a name, first or last")
+    option(
+        "file", type=Path, metavar="FILE", help="CSV, text, ARFF, Excel, Parquet or PLINK's .bed"
+    )
+    option(
+        "--target",
+        metavar="COLUMN",
+        help="a name, first or last; for a .bed, by default the .fam's",
+    )
     option("--out", type=Path, default="analysis", metavar="DIR", help="default: analysis")
 
     option = parser.add_argument_group("columns").add_argument
@@ -81,13 +88,15 @@ def _add_analysis_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument_group("search").add_argument
     option("--alpha", type=float, metavar="A", help="the chance of a false finding; default: 0.01")
     option("--effort", type=float, default=1.0, metavar="E", help="scales the budget; default: 1")
-    option("--folds", type=int, default=5, metavar="N", help="0 skips cross-validation; default: 5")
+    option("--scan-order", type=int, metavar="K", help="scan all sets of up to K, at any cost")
+    option("--folds", type=int, metavar="N", help="0 skips them; default: 5, or 0 for a .bed")
     option("--seed", type=int, default=0, metavar="N", help="default: 0")
-    option("--jobs", type=int, default=1, metavar="N", help="cores to use; default: 1")
+    option("--jobs", type=int, metavar="N", help="cores to use; default: all that are available")
 
 
 def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     option = parser.add_argument_group("reading the file").add_argument
+    option("--samples", type=Path, metavar="TABLE", help="phenotypes and covariates for a .bed")
     option("--missing", action="append", default=[], metavar="CODE", help="such as -9; repeatable")
     option("--encoding", metavar="NAME", help="such as utf-8 or cp1251; default: guessed")
     option("--separator", metavar="MARK", help="one character, tab or space; default: guessed")

@@ -31,14 +31,14 @@ def people_sheet(
     fam = fam.assign(SEX=fam["SEX"].where(fam["SEX"].isin(["1", "2"]), ""))
     taken = set(map(name_key, table.columns))
     added = [name for name in ("FID", "IID", "SEX") if name_key(name) not in taken]
-    return replace(table, columns=_cells(fam[added], people) | table.columns), people
+    return replace(table, columns=fam_columns(fam[added], people) | table.columns), people
 
 
 def fam_phenotype(fam: pd.DataFrame, people: np.ndarray) -> dict[str, Cells]:
-    return _cells(fam[[PHENOTYPE]], people)
+    return fam_columns(fam[[PHENOTYPE]], people)
 
 
-def _cells(fam: pd.DataFrame, people: np.ndarray) -> dict[str, Cells]:
+def fam_columns(fam: pd.DataFrame, people: np.ndarray) -> dict[str, Cells]:
     return {name: to_cells([fam[name].tolist()])[0].take(people) for name in fam.columns}
 
 

@@ -1,6 +1,6 @@
 """What an interaction search found, as a report shows it. Attributes go by their names."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 # What a fold found of a group: the group itself, one that holds it, some of it, or none of it.
@@ -85,6 +85,26 @@ class FoldOnlyGroup:
 
 
 @dataclass(frozen=True)
+class Locus:
+    """A row of the estimator's `variants_`. A variant's value is its copies of `allele`."""
+
+    chromosome: str
+    position: int
+    allele: str
+    other_allele: str
+
+
+@dataclass(frozen=True)
+class QuantileCurve:
+    """The estimator's `calibration()` for the tests of one order."""
+
+    order: int
+    inflation: float
+    expected: list[float]
+    observed: list[float]
+
+
+@dataclass(frozen=True)
 class Findings:
     """The search of all rows, and how far its `folds` agree. `search` states its reach."""
 
@@ -96,6 +116,9 @@ class Findings:
     candidates: list[NearMiss]
     folds: int
     only_in_folds: list[FoldOnlyGroup]
+    loci: dict[str, Locus] = field(default_factory=dict)  # of the variants that are named here
+    chromosomes: dict[str, int] = field(default_factory=dict)  # each one's last known position
+    calibration: list[QuantileCurve] = field(default_factory=list)
 
     @property
     def measure(self) -> str:

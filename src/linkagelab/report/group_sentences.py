@@ -52,6 +52,26 @@ def size(group: FoundGroup, findings: Findings) -> str:
     return f"{opening}."
 
 
+def located(names: list[str], findings: Findings) -> str:
+    """Such as: rs1 (2:1,500), age."""
+    return ", ".join(
+        f"{name} ({locus.chromosome}:{locus.position:,})"
+        if (locus := findings.loci.get(name))
+        else name
+        for name in names
+    )
+
+
+def loci(group: FoundGroup, findings: Findings) -> str:
+    """Where the group's variants lie, and what their values count."""
+    return " ".join(
+        f"{name} lies on chromosome {locus.chromosome} at {locus.position:,}, and counts copies of "
+        f"{locus.allele} (the other allele is {locus.other_allele})."
+        for name in group.attributes
+        if (locus := findings.loci.get(name))
+    )
+
+
 def share(group: FoundGroup) -> str:
     if group.interaction_effect is None:
         return f"explains {percent(group.effect)} of the variance"

@@ -9,7 +9,7 @@ from linkagelab.drawing import new_figure
 from linkagelab.interactions.heat_maps import MEANS
 from linkagelab.interactions.plotting import draw_group
 from linkagelab.pipeline.findings import EffectSize, Findings, FoundGroup, GroupPicture
-from linkagelab.report import group_figures
+from linkagelab.report import genome_figures, group_figures
 from linkagelab.report import group_sentences as words
 from linkagelab.report.document import Document
 from linkagelab.report.group_sentences import headline
@@ -50,15 +50,43 @@ def add_interactions(document: Document, findings: Findings, name: str, level: i
         _add_overview(document, findings, groups, drawn, name)
     document.heading("Near misses", level)
     _add_candidates(document, findings)
+    if any(genome_figures.mapped_pairs(findings)):
+        document.heading("Map of the pairs", level)
+        document.figure(
+            f"{name}-map",
+            genome_figures.pair_map(findings),
+            "Each pair of variants, by their places in the genome. Findings have their numbers. "
+            "A pair on the diagonal is of close variants, which may both tag one untyped locus.",
+        )
+    if findings.calibration:
+        document.heading("Calibration", level)
+        _add_calibration(document, findings, name)
     if findings.folds > 1 and (drawn or findings.only_in_folds):
         document.heading("Stability across folds", level)
         _add_stability(document, findings, drawn, name)
+
+
+def _add_calibration(document: Document, findings: Findings, name: str) -> None:
+    factors = (
+        f"{curve.inflation:.2f} for {genome_figures.TESTS[curve.order]}"
+        for curve in findings.calibration
+    )
+    document.figure(
+        f"{name}-quantiles",
+        genome_figures.quantile_plot(findings.calibration),
+        "The scan's p-values against those that chance would give. The inflation factor λ is "
+        f"{notation.joined(factors)}. Calibrated tests have λ near 1, and leave the line only at "
+        "its far end, where the real effects are. An early rise suggests many small effects, or a "
+        "confounder such as population structure, which belongs among the covariates.",
+    )
 
 
 def _add_finding(document: Document, findings: Findings, group: FoundGroup, name: str) -> None:
     assert group.picture
     p_value = group.p_value if group.interaction_p is None else group.interaction_p
     document.paragraph("**{}** {}", words.claim(group, findings), words.size(group, findings))
+    if loci := words.loci(group, findings):
+        document.paragraph("{}", loci)
     figure, table = new_figure(1), _table(group.picture)
     caption = draw_group(figure, _profile(group.picture), table, findings.target)
     document.figure(name, figure, f"The effect of {words.title(group.attributes)}. {caption}")
@@ -71,7 +99,9 @@ def _add_finding(document: Document, findings: Findings, group: FoundGroup, name
     if len(group.attributes) > 2:
         facts.append("Its parts are not listed apart; measure_interaction tests any of them.")
     if group.stand_ins:
-        facts.append(f"Close correlates could stand in: {', '.join(group.stand_ins)}.")
+        facts.append(
+            f"Close correlates could stand in: {words.located(group.stand_ins, findings)}."
+        )
     document.paragraph("{}", " ".join(facts))
     if len(group.sizes) > _OPEN_ROWS:
         with document.folded("Effect sizes"):
@@ -145,6 +175,7 @@ def _add_overview(
     columns = {
         "No.": [str(number) for number in range(1, len(groups) + 1)],
         "Attributes": [words.title(group.attributes) for group in groups],
+        "Positions": [_positions(group.attributes, findings) for group in groups],
         "Interaction's share": [words.percent(group.interaction_effect) for group in groups],
         "Interaction p": [_p_value(group.interaction_p) for group in groups],
         "Whole share": [words.percent(group.effect) for group in groups],
@@ -171,6 +202,11 @@ def _add_overview(
         )
 
 
+def _positions(names: list[str], findings: Findings) -> str:
+    loci = filter(None, map(findings.loci.get, names))
+    return " and ".join(f"{locus.chromosome}:{locus.position:,}" for locus in loci)
+
+
 def _p_value(p: float | None) -> str:
     return "" if p is None else notation.p_value(p)
 
@@ -182,14 +218,16 @@ def _add_candidates(document: Document, findings: Findings) -> None:
     rows = [
         (
             words.title(miss.attributes),
+            _positions(miss.attributes, findings),
             _p_value(miss.interaction_p),
             _p_value(miss.uncorrected_p),
             miss.reason,
         )
         for miss in findings.candidates[:_LISTED_CANDIDATES]
     ]
+    headings = ["Attributes", "Positions", "Corrected p", "Uncorrected p", "Why not"]
     document.table(
-        pd.DataFrame(rows, columns=["Attributes", "Corrected p", "Uncorrected p", "Why not"]),
+        pd.DataFrame(rows, columns=headings).drop(columns=[] if findings.loci else "Positions"),
         "The interactions that came nearest to passing. They are leads for another study, not "
         "findings: among many groups, some get a small uncorrected p by chance alone.",
     )

@@ -41,9 +41,14 @@ class Schema:
         return [name for name in self.levels if name != self.target]
 
     def open(self, path: FilePath, needed: Collection[str], **options: Unpack[Options]) -> Sheet:
-        """The file's columns under their training names: by name, or by place without a header."""
+        return self.renamed(self.read(path, **options), needed)
+
+    def read(self, path: FilePath, **options: Unpack[Options]) -> Sheet:
         options["missing"] = [*self.missing, *missing_codes(options.get("missing"))]
-        sheet = read_sheet(path, self.columns, **options)
+        return read_sheet(path, self.columns, **options)
+
+    def renamed(self, sheet: Sheet, needed: Collection[str]) -> Sheet:
+        """The columns under their training names: by name, or by place without a header."""
         names = list(sheet.columns)
         if sheet.headed:
             trained = {name_key(name): name for name in self.columns if name not in sheet.columns}

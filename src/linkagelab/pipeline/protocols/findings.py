@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
@@ -15,8 +15,10 @@ from linkagelab.pipeline.findings import (
     FoldOnlyGroup,
     FoundGroup,
     GroupPicture,
+    Locus,
     NearMiss,
     ProfilePoint,
+    QuantileCurve,
 )
 from linkagelab.pipeline.records import Fold
 
@@ -29,7 +31,10 @@ def collect_findings(model: Any, columns: Sequence[Any], folds: Sequence[Fold]) 
     return read_findings(model, columns, folds) if hasattr(model, "search_statement") else None
 
 
-def read_findings(model: Any, columns: Sequence[Any], folds: Sequence[Fold]) -> Findings:
+def read_findings(
+    model: Any, columns: Sequence[Any], folds: Sequence[Fold], genome: pd.DataFrame | None = None
+) -> Findings:
+    """`genome` lists all variants, for the chromosomes' lengths; by default, the model's do."""
     names = _names(columns)
     found = [
         [frozenset(names[j] for j in group) for group in fold.model.groups or ()] for fold in folds
@@ -53,7 +58,7 @@ def read_findings(model: Any, columns: Sequence[Any], folds: Sequence[Fold]) -> 
     final = {frozenset(group.attributes) for group in groups}
     others = Counter(group for fold in found for group in fold if group not in final)
     place = {name: j for j, name in enumerate(names)}
-    return Findings(
+    findings = Findings(
         target=model.target_name_,
         continuous=is_regressor(model),
         search=model.search_statement(),
@@ -68,6 +73,30 @@ def read_findings(model: Any, columns: Sequence[Any], folds: Sequence[Fold]) -> 
             FoldOnlyGroup(sorted(group, key=place.__getitem__), count)
             for group, count in others.most_common()
         ],
+        calibration=_calibration(model.calibration()),
+    )
+    if model.variants_ is None:
+        return findings
+    return _located(findings, model.variants_, model.variants_ if genome is None else genome)
+
+
+def _calibration(points: pd.DataFrame) -> list[QuantileCurve]:
+    return [
+        QuantileCurve(order, inflation, own["expected"].tolist(), own["observed"].tolist())
+        for order, inflation in points.attrs["inflation"].items()
+        if len(own := points[points["order"] == order])
+    ]
+
+
+def _located(findings: Findings, variants: pd.DataFrame, genome: pd.DataFrame) -> Findings:
+    named = [name for group in findings.groups for name in group.attributes + group.stand_ins]
+    named += [name for miss in findings.candidates for name in miss.attributes]
+    variants = variants[variants.index.isin(named)]
+    lengths = genome.groupby("chromosome", sort=False)["position"].max()
+    return replace(
+        findings,
+        loci=dict(zip(variants.index, _records(Locus, variants), strict=True)),
+        chromosomes={str(name): int(length) for name, length in lengths.items()},
     )
 
 

@@ -11,7 +11,7 @@ from linkagelab.data.rows import check_subjects
 
 @dataclass(frozen=True)
 class Observations:
-    rows: pd.DataFrame
+    rows: Any  # a DataFrame or Genotypes
     target: pd.Series
     continuous: bool = False
     weights: np.ndarray | None = None
@@ -35,7 +35,7 @@ class Observations:
             weights = self.weights[indices]
         return replace(
             self,
-            rows=self.rows.iloc[indices],
+            rows=self.rows.take(indices),
             target=self.target.iloc[indices],
             weights=weights,
             subjects=None if self.subjects is None else self.subjects[indices],

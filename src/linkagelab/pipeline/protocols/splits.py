@@ -70,7 +70,7 @@ def split_notes(data: Observations) -> list[str]:
 def _kinship(data: Observations) -> Kinship:
     n_rows = len(data)
     subjects = np.arange(n_rows) if data.subjects is None else pd.factorize(data.subjects)[0]
-    if data.independent:
+    if data.independent or not isinstance(data.rows, pd.DataFrame):  # genotypes stay packed
         return Kinship(subjects, np.zeros(n_rows, bool))
     cells, labels = cells_of(data.rows), pd.factorize(data.target)[0]
     counts = _counts(data, combined(cells, labels))
