@@ -225,16 +225,10 @@ experiments:
     {<<: *race, problems: [by-block-size], learners: [guided-100k], runs: 3, steps: 1200000}
   guided-block-count: {<<: *race, problems: [by-block-count], learners: [guided, informed]}
   guided-irrelevant-bits: {<<: *race, problems: [by-irrelevant-bits], learners: [guided]}
-  guided-other-problems:
-    <<: *race
-    problems: [parity3-count3, mixed-mux6]
-    learners: [guided, informed]
+  # config/cluster.yaml adds informed crossover, ECGA and BOA to these two.
+  guided-other-problems: {<<: *race, problems: [parity3-count3, mixed-mux6], learners: [guided]}
   guided-4-parity:
-    <<: *race
-    problems: [parity4-mux6]
-    learners: [guided-100k, informed-100k]
-    runs: 3
-    steps: 1200000
+    {<<: *race, problems: [parity4-mux6], learners: [guided-100k], runs: 3, steps: 1200000}
   guided-multiplexers:
     <<: *race
     problems: [mux20, mux37]

@@ -21,12 +21,34 @@ class Workload:
     steps: int | None = None
 
 
+@dataclass(frozen=True)
+class TableShape:
+    rows: int
+    columns: int
+    classes: int  # 0 for a continuous target
+    covariates: int = 0  # of those columns
+    focus: int = 0
+
+
+@dataclass(frozen=True)
+class ScanWork:
+    """An exhaustive scan. Its parts share the `seconds` of one core, and each adds its own."""
+
+    sets: int
+    order: int  # of the largest
+    seconds: float
+    part_seconds: float
+    part_megabytes: float  # beyond those for the rows
+    confirmed_cells: int  # of the columns that the merged hits leave
+
+
 class Traits:
     """Those of any scikit-learn estimator. Each of our learners' packages has a subclass."""
 
     # The parameters whose one value is a list (1) or a list of lists (2), and so no sweep.
     lists: ClassVar[Mapping[str, int]] = {"blocks": 2}
     incremental: ClassVar[bool] = False  # follows a stream without being fitted anew
+    scans: ClassVar[bool] = False  # has `scan_part`, and a `fit` that takes the parts as `scanned`
 
     def __init__(self, settings: Mapping[str, Any]) -> None:
         self.settings = settings
@@ -55,6 +77,10 @@ class Traits:
     def megabytes(self, work: Workload) -> float:
         """Memory beyond that for the rows."""
         return 0
+
+    def scan(self, table: TableShape) -> ScanWork:
+        """Of a learner that `scans`."""
+        raise NotImplementedError
 
     @property
     def threads(self) -> int:

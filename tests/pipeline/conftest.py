@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import yaml
 
+from benchmarks.plink_files import write_bed
 from linkagelab.sources import PACKAGE
 from linkagelab.workflow import HOME
 
@@ -86,6 +89,33 @@ class Study:
 
     def tables(self, reports="reports"):
         return self.contents(*(f"{reports}/{name}" for name in ("tables/*", "*.csv", "*.md")))
+
+
+def write_cohort(folder, variants=60):
+    """Genotypes in which s7 and s41 interact, and a config that scans them."""
+    rng = np.random.default_rng(0)
+    dosages = rng.binomial(2, 0.4, (1200, variants)).astype(np.uint8)
+    age = rng.normal(50, 10, len(dosages)).round()
+    signal = 1.6 * (dosages[:, 7] - 0.8) * (dosages[:, 41] - 0.8) + (age - 50) / 20
+    case = signal + rng.logistic(size=len(age)) > 0
+    dosages[rng.random(dosages.shape) < 0.01] = 255
+    write_bed(folder / "study", dosages, case)
+    samples = pd.DataFrame({"IID": [f"p{i}" for i in range(len(age))], "age": age})
+    samples = samples.assign(case=case.astype(int), level=signal + rng.normal(size=len(age)))
+    samples[::-1].to_csv(folder / "pheno.tsv", sep="\t", index=False)
+    problem = {"file": "study.bed", "samples": "pheno.tsv", "target": "case", "covariates": ["age"]}
+    scan = {"protocol": "scan", "problems": ["cohort"], "learners": ["linkage"], "parts": 3}
+    return {
+        "problems": {"cohort": problem},
+        "learners": {"linkage": {"type": "linkage"}},
+        "experiments": {"pairs": scan},
+        "run": ["pairs"],
+    }
+
+
+@pytest.fixture(scope="session")
+def make_cohort():
+    return write_cohort
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """The same results on a cluster, on another CPU and from every way of installing."""
 
+import json
 import os
 import re
 import shutil
@@ -12,6 +13,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import yaml
+
+from linkagelab import LinkageClassifier
+from linkagelab.data.dataset import load_dataset
 
 pytestmark = pytest.mark.system
 
@@ -141,6 +145,33 @@ def test_a_failing_job_costs_its_group_no_finished_batch(fresh):
     assert len(fresh.planned("train")) == 1
 
 
+@needs_slurm
+def test_a_scan_on_slurm_finds_what_another_cut_and_a_plain_fit_find(fresh, make_cohort):
+    fresh.config = make_cohort(fresh.folder, variants=1500)
+    with cluster(fresh) as inside:
+        fresh.train(*SLURM, before=inside)
+        jobs = call(*inside, "squeue", "-h", "-t", "all", "-o", "%T", env=fresh.environment)
+    assert jobs.split() == ["COMPLETED"] * 4
+    (on_slurm,) = fresh.contents("results/scans/*/3.json").values()
+
+    shutil.rmtree(fresh.folder / "results/scans")
+    next(fresh.folder.glob("results/hits/*/1-of-3.npy")).unlink()
+    assert fresh.planned("scan") == {"scan: linkage on cohort, part 2 of 3"}
+
+    fresh.config["experiments"]["pairs"]["parts"] = 2
+    fresh.run()
+    assert list(fresh.contents("results/scans/*/2.json").values()) == [on_slurm]
+
+    files = fresh.folder / "study.bed", fresh.folder / "pheno.tsv"
+    data = load_dataset(files[0], "case", samples=files[1], covariates=["age"])
+    seed = json.loads(on_slurm)["scans"][0]["seed"]
+    plain = LinkageClassifier(covariates=["age"], random_state=seed).fit(data.X, data.y).summary()
+    table = pd.read_csv(fresh.folder / "reports/tables/pairs.csv")
+    assert table["group"].tolist() == plain["group"].map("; ".join).tolist()
+    assert table["p_value"].tolist() == pytest.approx(plain["p_value"].tolist(), rel=1e-9, abs=0)
+    assert "s7; s41" in table["group"].tolist()
+
+
 def test_a_cpu_without_vector_instructions_gives_the_same_tables(fresh, quick):
     fresh.config = QUICK
     fresh.environment["NUMBA_CPU_NAME"] = "generic"
@@ -153,28 +184,25 @@ def test_snakemakes_own_report_holds_the_figures(built):
     assert "curve.png" in (built.folder / "report.html").read_text()
 
 
+@pytest.fixture(scope="module")
+def tools(tmp_path_factory):
+    """Of an empty environment. Its installs share the libraries, which are slow to compile."""
+    folder = tmp_path_factory.mktemp("environment")
+    call(UV, "venv", "-q", "--python", sys.executable, folder)
+    return folder / "bin"
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_install_runs_a_study_and_is_never_written_to(
-    source, checkout, tmp_path, make_study, reference
+    source, checkout, tools, tmp_path, make_study, reference
 ):
-    tools = tmp_path / "environment/bin"
-    call(UV, "venv", "-q", "--python", sys.executable, tools.parent)
     package = f"git+{checkout.as_uri()}"
     if source == "wheel":
         call(UV, "build", "-q", "--wheel", "--out-dir", tmp_path, checkout)
         (package,) = tmp_path.glob("*.whl")
     pins = ("--constraint", ROOT / "requirements.txt")
-    call(
-        UV,
-        "pip",
-        "install",
-        "-q",
-        "--compile-bytecode",
-        "--python",
-        tools / "python",
-        *pins,
-        package,
-    )
+    options = ("-q", "--compile-bytecode", "--reinstall-package", "linkagelab", *pins)
+    call(UV, "pip", "install", "--python", tools / "python", *options, package)
     (installed,) = tools.parent.glob("lib/*/site-packages/linkagelab")
     before = {path: path.stat().st_mtime_ns for path in installed.rglob("*")}
     study = make_study(tmp_path / "study", tools=tools)

@@ -8,6 +8,7 @@ min_version("9.27")
 include: "common.smk"
 include: "datasets.smk"
 include: "train.smk"
+include: "scan.smk"
 include: "aggregate.smk"
 include: "report.smk"
 include: "repair.smk"

@@ -1,18 +1,21 @@
+import os
 import sys
 from pathlib import Path
 
 from linkagelab.pipeline.cache import spares
-from linkagelab.pipeline.config.checks import check_entries
+from linkagelab.pipeline.config.checks import check_entries, scanned_tables
 from linkagelab.pipeline.config.loading import load_config
 from linkagelab.pipeline.jobs.plan import Plan
+
+CHECKED = Path(".snakemake/checked.json")
 
 try:
     study = load_config(config)
     SPARES = study.results_dir / "spares"
     if workflow.is_main_process:
         spares.restore_all(SPARES)  # after a kill, and before the plan looks for stored batches
-        check_entries(study, Path(".snakemake/checked.json"))
-    plan = Plan(study)
+        check_entries(study, CHECKED)
+    plan = Plan(study, scanned_tables(study, CHECKED))
 except (ValueError, OSError, SyntaxError) as mistake:
     raise WorkflowError(str(mistake)) from None
 
@@ -32,12 +35,15 @@ wildcard_constraints:
     key="[0-9a-f]{16}",
     first=r"\d+",
     last=r"\d+",
+    part=r"\d+",
+    parts=r"\d+",
     summary=r"[^/]+\.[0-9a-f]{16}",
 
 
 def call(module):
     """The command that calls the module's `run`, with the job's outputs and settings."""
-    runner = "{sys.executable:q} -m linkagelab.pipeline.jobs.job"
+    # That count is what `n_jobs: -1` takes for all cores.
+    runner = "LOKY_MAX_CPU_COUNT={threads} {sys.executable:q} -m linkagelab.pipeline.jobs.job"
     return f"{runner} {module} {{output:q}} <<< {{params.task:q}} > {{log:q}}"
 
 
@@ -51,6 +57,17 @@ def parameters(job_of):
         "task": lambda wildcards, output: job_of(wildcards).task,
         "label": lambda wildcards, output: job_of(wildcards).label,
     }
+
+
+def cores(job_of):
+    """Inside a Slurm job, Snakemake would offer all the cores of the node."""
+
+    def threads(wildcards):
+        wanted = job_of(wildcards).cost.threads
+        reserved = None if workflow.is_main_process else os.environ.get("SLURM_CPUS_PER_TASK")
+        return min(wanted, int(reserved or wanted))
+
+    return threads
 
 
 def needs(job_of):

@@ -6,6 +6,7 @@ damaged = []
 if workflow.is_main_process:
     stored = [
         *expand(rules.dataset.output, key=plan.datasets),
+        *(path for scan in plan.scans.values() for path in scan.needed_parts),
         *{path: None for job in plan.summaries.values() for path in job.inputs},
         *rules.report.input,
         reporting.folder,

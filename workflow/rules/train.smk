@@ -1,4 +1,3 @@
-import os
 from functools import cache
 
 planned_batch = cache(plan.training)
@@ -7,13 +6,6 @@ SPARES_ON_A_CLUSTER = "" if workflow.is_main_process else SPARES
 
 def training_job(wildcards):
     return planned_batch(wildcards.key, int(wildcards.first), int(wildcards.last))
-
-
-def training_threads(wildcards):
-    """Inside a Slurm job, Snakemake would offer all the cores of the node."""
-    wanted = training_job(wildcards).cost.threads
-    reserved = None if workflow.is_main_process else os.environ.get("SLURM_CPUS_PER_TASK")
-    return min(wanted, int(reserved or wanted))
 
 
 rule train:
@@ -29,7 +21,7 @@ rule train:
         RESULTS / "benchmarks/train/{key}/{first}-{last}.tsv"
     group:
         lambda wildcards: "short" if training_job(wildcards).cost.short else None
-    threads: training_threads
+    threads: cores(training_job)
     resources:
         **needs(training_job),
     params:
@@ -38,7 +30,4 @@ rule train:
     message:
         "train: {params.label}"
     shell:
-        "LOKY_MAX_CPU_COUNT={threads} "
-        + call(  # what `n_jobs: -1` takes for all cores
-            "linkagelab.pipeline.protocols.{params.protocol} --spares={SPARES_ON_A_CLUSTER:q}"
-        )
+        call("linkagelab.pipeline.protocols.{params.protocol} --spares={SPARES_ON_A_CLUSTER:q}")

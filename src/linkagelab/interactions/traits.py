@@ -2,7 +2,7 @@
 
 from math import comb
 
-from linkagelab.traits import Traits
+from linkagelab.traits import ScanWork, TableShape, Traits
 
 # On one core, a second.
 PAIR_RATE = 4e11  # sets times rows
@@ -11,6 +11,8 @@ READING_RATE = 1.5e9  # genotypes
 ORDER_SLOWDOWN = 3  # for each order past triples
 MAX_CLASS_SLOWDOWN = 4
 READINGS = 2  # of the whole table, by a scan or by each of its parts
+PART_MEGABYTES = 600  # the most that a part holds of the table, at a byte a cell
+CONFIRMED_COLUMNS = 1_000
 
 
 def scan_size(columns: int, order: int, focus: int = 0) -> int:
@@ -39,7 +41,30 @@ def _rate(size: int) -> float:
 
 class LinkageTraits(Traits):
     lists = {"covariates": 1, "focus": 1}  # noqa: RUF012
+    scans = True
+
+    def scan(self, table: TableShape) -> ScanWork:
+        order = int(self.number("scan_order", 2))
+        order = min(order, int(self.number("max_order", order)))
+        rows, focus = table.rows, self._named("focus", table.focus)
+        columns = max(table.columns - self._named("covariates", table.covariates), 0)
+        reading = reading_seconds(rows, columns)
+        return ScanWork(
+            sets=scan_size(columns, order, focus),
+            order=order,
+            seconds=scan_seconds(rows, columns, order, focus, table.classes) - reading,
+            part_seconds=reading,
+            part_megabytes=min(rows * columns / 1e6, PART_MEGABYTES),
+            confirmed_cells=rows * min(table.columns, CONFIRMED_COLUMNS),
+        )
 
     @property
     def title(self) -> str | None:
         return "Linkage model"
+
+    def _named(self, parameter: str, of_problem: int) -> int:
+        """How many columns have this role. The learner's entry overrules the problem's."""
+        if parameter not in self.settings:
+            return of_problem
+        names = self.settings[parameter]
+        return len(names) if isinstance(names, list) else int(names is not None)

@@ -46,7 +46,7 @@ def folds(series: Series) -> list[Fold]:
 
 def shown_model(series: Series) -> ModelSummary:
     """The model of all rows, or that at the end of the first learning curve."""
-    return (series.curves or series.validations)[0].model or ModelSummary()
+    return (series.curves or series.validations or series.scans)[0].model or ModelSummary()
 
 
 def percent_error(series: Series) -> tuple[float, float]:

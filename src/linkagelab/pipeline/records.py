@@ -130,6 +130,17 @@ class Validation:
 
 
 @dataclass(frozen=True)
+class ConfirmedScan:
+    """The model of a scan's merged hits. Its `DataInfo` does not list the columns."""
+
+    run: int
+    seed: int
+    n_columns: int
+    model: ModelSummary
+    saved: str | None  # as model.json, if the rows came from a file
+
+
+@dataclass(frozen=True)
 class Timing:
     """A run's CPU seconds of training. They vary, so they are stored apart from its results."""
 
@@ -146,3 +157,4 @@ class Batch:
     data: DataInfo
     curves: list[Curve]
     validations: list[Validation]
+    scans: list[ConfirmedScan] = field(default_factory=list)

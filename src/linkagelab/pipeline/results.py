@@ -1,22 +1,23 @@
 """What a report is made from: each experiment's runs under their names in the config."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from linkagelab.pipeline.config.schema import Experiment, LearnerEntry, ProblemEntry
-from linkagelab.pipeline.records import Curve, DataInfo, Timing, Validation
+from linkagelab.pipeline.records import ConfirmedScan, Curve, DataInfo, Timing, Validation
 
 
 @dataclass(frozen=True)
 class Series:
-    """One learner's runs on one problem: `curves` or `validations`, as the protocol has it."""
+    """One learner's runs on one problem, in the one list that suits the protocol."""
 
     problem: str
     learner: str
     curves: list[Curve]
     validations: list[Validation]
+    scans: list[ConfirmedScan] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

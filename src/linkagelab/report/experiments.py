@@ -7,7 +7,7 @@ import pandas as pd
 
 from linkagelab import notation
 from linkagelab.pipeline import aggregate
-from linkagelab.pipeline.config.schema import CrossValidation, LearningCurve, MultiStep
+from linkagelab.pipeline.config.schema import CrossValidation, LearningCurve, MultiStep, Scan
 from linkagelab.report import outline
 from linkagelab.report.course import Course
 from linkagelab.report.curves import write_curves
@@ -15,6 +15,7 @@ from linkagelab.report.document import Document, ResultTable
 from linkagelab.report.exhibits import EXHIBITS
 from linkagelab.report.interactions import add_interactions, headline
 from linkagelab.report.names import NamedResults
+from linkagelab.report.scans import write_scans
 from linkagelab.report.style import Looks
 from linkagelab.report.validations import write_sensitivity, write_validations
 from linkagelab.report.writeup import Writeup, tidy_table
@@ -29,6 +30,8 @@ def write_up(results: NamedResults, scorecard: Scorecard, looks: Looks) -> Write
             writeup = write_sensitivity(results, protocol, scorecard, looks)
         case CrossValidation() as protocol:
             writeup = write_validations(results, protocol, scorecard, looks)
+        case Scan():
+            writeup = write_scans(results)
         case _:
             return EXHIBITS[results.name](results.name, scorecard)
     if results.name not in (*outline.SUPPORTING, *outline.SENSITIVITY):

@@ -11,7 +11,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from linkagelab.pipeline.cache.files import file_digests
+from linkagelab.pipeline.cache.digests import data_digests
 from linkagelab.sources import PACKAGE, digest, syntax, walk_imports
 
 COMPUTING = ("numba", "numpy", "pandas", "scikit-learn", "scipy")  # in every key
@@ -72,7 +72,7 @@ def package_files(folder: Path = PACKAGE) -> list[Path]:
     )
 
 
-_file_digests = cache(file_digests)
+_file_digests = cache(data_digests)
 _version = cache(importlib.metadata.version)
 _distributions = cache(importlib.metadata.packages_distributions)
 

@@ -12,6 +12,7 @@ from linkagelab.pipeline.config.schema import (
     LearningCurve,
     MultiStep,
     ProblemEntry,
+    Scan,
     Setup,
 )
 from linkagelab.problems.maze_spec import MazeSpec
@@ -42,6 +43,8 @@ def check_setup(setup: Setup) -> None:
     for learner in setup.learners.values():
         if learner.spec.tune and not isinstance(experiment, CrossValidation):
             raise ConfigError(where, f"{learner.family} is tuned, which needs cross-validation")
+        if isinstance(experiment, Scan) and not learner.spec.traits.scans:
+            raise ConfigError(where, f"{learner.family} has no scan: use a learner of type linkage")
     informed = [
         learner.family
         for learner in setup.learners.values()
@@ -63,8 +66,8 @@ def check_setup(setup: Setup) -> None:
 
 
 def _check_files(name: str, spec: FileSpec) -> None:
-    for key, path in (("file", spec.file), ("test", spec.test)):
-        if path is not None and not Path(path).exists():
+    for key, path in spec.files:
+        if not Path(path).exists():
             neighbours = [str(other) for other in Path(path).parent.glob("*.*")]
             raise unknown(f"problems.{name}.{key}", "file", path, neighbours)
 
@@ -73,12 +76,18 @@ def _misfit(entry: ProblemEntry, setup: Setup) -> str | None:
     name, spec, experiment = entry.family, entry.spec, setup.experiment
     if isinstance(spec, MazeSpec) and not isinstance(experiment, MultiStep):
         return f"{name} is a maze, which needs protocol: multi-step"
+    if isinstance(spec, FileSpec) and spec.genotypes and not isinstance(experiment, Scan):
+        return (
+            f"{name} holds genotypes, which need protocol: scan; "
+            "`linkagelab analyze` can cross-validate them"
+        )
     if isinstance(experiment, MultiStep):
         if not isinstance(spec, MazeSpec):
             return f"multi-step needs mazes, and {name} is none"
         if "optimal_share" in experiment.all_measures:
             return "optimal_share is not known for a maze"
-    if isinstance(experiment, LearningCurve | CrossValidation) and not isinstance(spec, FileSpec):
+    generated = not isinstance(spec, FileSpec)
+    if generated and isinstance(experiment, LearningCurve | CrossValidation | Scan):
         rows = experiment.test_size if isinstance(experiment, LearningCurve) else experiment.rows
         cells = (rows or 0) * getattr(spec, "n_bits", 1)
         if cells > limits.MAX_CELLS:
@@ -90,12 +99,11 @@ def _misfit(entry: ProblemEntry, setup: Setup) -> str | None:
     if isinstance(experiment, LearningCurve):
         if (last := max(spec.drift_steps, default=0)) >= experiment.steps:
             return f"{name} drifts after {last:,} steps, but a run ends at {experiment.steps:,}"
-    elif isinstance(experiment, CrossValidation):
-        if spec.drift_steps or spec.shapes_rewards:
-            return f"{name} has drift or rewards, which need protocol: learning-curve"
-        if experiment.distinct and not spec.real_valued:
-            if spec.imbalance > 1:
-                return f"distinct rows cannot have the imbalance of {name}"
-            if (experiment.rows or 0) > 2**spec.n_bits:
-                return f"{name} has only {2**spec.n_bits:,} distinct rows"
+    elif spec.drift_steps or spec.shapes_rewards:
+        return f"{name} has drift or rewards, which need protocol: learning-curve"
+    elif isinstance(experiment, CrossValidation) and experiment.distinct and not spec.real_valued:
+        if spec.imbalance > 1:
+            return f"distinct rows cannot have the imbalance of {name}"
+        if (experiment.rows or 0) > 2**spec.n_bits:
+            return f"{name} has only {2**spec.n_bits:,} distinct rows"
     return None

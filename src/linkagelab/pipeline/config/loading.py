@@ -28,6 +28,7 @@ PROTOCOLS: dict[str, Any] = {
     "learning-curve": schema.LearningCurve,
     "multi-step": schema.MultiStep,
     "cross-validation": schema.CrossValidation,
+    "scan": schema.Scan,
     "exhibit": schema.Exhibit,
 }
 SCORES = get_args(schema.Score)

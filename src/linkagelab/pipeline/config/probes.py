@@ -6,11 +6,13 @@ import sys
 import warnings
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import asdict
 from importlib import import_module
 from typing import Any
 
 from linkagelab.data.parameters import check_parameters, parameter_schema
 from linkagelab.pipeline.config.mistakes import ConfigError, parse, unknown
+from linkagelab.traits import TableShape
 
 PROBE_ROWS = 100
 
@@ -50,8 +52,14 @@ def probe_learner(
         raise ConfigError(f"{where}.type", f"{path} is no scikit-learn classifier")
 
 
-def probe_problem(where: str, origin: str, problem: dict[str, Any], optimal: bool = False) -> bool:
-    """Whether its target is continuous."""
+def probe_problem(
+    where: str,
+    origin: str,
+    problem: dict[str, Any],
+    optimal: bool = False,
+    rows: int | None = PROBE_ROWS,
+) -> dict[str, int]:
+    """The `TableShape` of its table, with so many `rows` if they are generated."""
     if "function" in problem:
         function = _imported(f"{where}.function", problem["function"])
         _check_keys(where, function, problem.get("arguments", {}), "true_blocks")
@@ -60,7 +68,9 @@ def probe_problem(where: str, origin: str, problem: dict[str, Any], optimal: boo
         if rules is None:
             raise ConfigError(where, "optimal_share is known only for generated problems")
         rules()
-    return import_module(origin).table(problem, 0, PROBE_ROWS).info.continuous
+    info = import_module(origin).table(problem, 0, rows).info
+    counted = (info.columns, info.classes, info.covariates, info.focus)
+    return asdict(TableShape(info.n_rows, *map(len, counted)))
 
 
 def _constructed(where: str, path: str, learner: dict[str, Any]) -> Any:
@@ -105,9 +115,9 @@ def main() -> None:
     found = request["found"]
     for key, entry in request["pending"].items():
         if data := entry.pop("data", None):
-            entry |= {"problem": data[0], "continuous": found[data[1]]}
+            entry |= {"problem": data[0], "continuous": not found[data[1]]["classes"]}
         try:
-            found[key] = bool((probe_learner if "learner" in entry else probe_problem)(**entry))
+            found[key] = (probe_learner if "learner" in entry else probe_problem)(**entry)
         except ConfigError as error:
             sys.exit(str(error))
         except Exception as error:

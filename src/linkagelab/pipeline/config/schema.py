@@ -2,7 +2,8 @@
 
 import difflib
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, Self
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -12,6 +13,7 @@ from pydantic import (
     NonNegativeInt,
     PositiveInt,
     TypeAdapter,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -41,10 +43,11 @@ class Strict(BaseModel):
 
 
 class FileSpec(Strict):
-    """A table of the user's own."""
+    """A table of the user's own, or genotypes in PLINK's files."""
 
     file: str
-    target: str
+    target: str | None = Field(None, validate_default=True)
+    samples: str | None = None
     drop: Texts = []
     types: dict[str, Literal["nominal", "numeric"]] = {}
     test: str | None = None
@@ -56,6 +59,29 @@ class FileSpec(Strict):
     encoding: str | None = None
     separator: str | None = None
     header: NonNegativeInt | list[PositiveInt] | None = None
+
+    @property
+    def genotypes(self) -> bool:
+        return _is_bed(self.file)
+
+    @property
+    def files(self) -> list[tuple[str, str]]:
+        """All that is read, each with the key that names it."""
+        suffixes = (".bim", ".fam") if self.genotypes else ()
+        beside = [("file", str(Path(self.file).with_suffix(suffix))) for suffix in suffixes]
+        named = [("file", self.file), *beside, ("samples", self.samples), ("test", self.test)]
+        return [(key, path) for key, path in named if path is not None]
+
+    @field_validator("target")
+    @classmethod
+    def _check_target(cls, target: str | None, known: ValidationInfo) -> str | None:
+        if target is None and not _is_bed(known.data.get("file", "")):
+            raise ValueError("is required")
+        return target
+
+
+def _is_bed(file: str) -> bool:
+    return Path(file).suffix.lower() == ".bed"
 
 
 class FunctionSpec(Strict):
@@ -225,6 +251,17 @@ class CrossValidation(Trials):
         return self.folds
 
 
+class Scan(Trials):
+    """One fit on all rows, with its exhaustive scan cut into jobs. The cut changes no result."""
+
+    protocol: Literal["scan"]
+    minutes: Annotated[float, Field(gt=0, allow_inf_nan=False)] = 3  # of one core, a part
+    parts: Annotated[int, Field(gt=0, le=limits.MAX_PARTS)] | None = None  # overrules `minutes`
+    rows: PositiveInt | None = None  # of a generated problem; by default, every row once
+    runs: ClassVar[int] = 1
+    tests: ClassVar[int] = 1
+
+
 class Exhibit(Section):
     """A table or diagram that trains nothing. The experiment's name says which."""
 
@@ -232,7 +269,7 @@ class Exhibit(Section):
 
 
 TrainingExperiment = LearningCurve | MultiStep | CrossValidation
-Experiment = Annotated[TrainingExperiment | Exhibit, Field(discriminator="protocol")]
+Experiment = Annotated[TrainingExperiment | Scan | Exhibit, Field(discriminator="protocol")]
 EXHIBITS = (
     "table-1",
     "table-2",

@@ -12,13 +12,16 @@ from linkagelab.pipeline.config.schema import (
     MultiStep,
     TrainingExperiment,
 )
-from linkagelab.traits import CELL_SECONDS, Workload
+from linkagelab.traits import CELL_SECONDS, ScanWork, TableShape, Workload
 
 BASE_MB = 400  # Python with Numba, pandas and scikit-learn, compiling included
 BYTES_A_CELL = 40  # a table, a fold's copy of it, and the learner's codes
+BYTES_A_VARIANT = 400  # its name, place and alleles; the genotypes stay in their file
+SECONDS_A_VARIANT = 5e-6
 STREAM_ROWS = 10_000  # held at once for an incremental learner
 STEPS_AN_EPISODE = 20
 REFITS = 50  # of a learner without partial_fit, along a learning curve
+CONFIRMING_PASSES = 10  # what confirming a scan's hits costs, in plain fits
 SHORT_SECONDS = 10
 ASSUMED_COLUMNS = 50
 ASSUMED_ROWS = 2**15
@@ -50,8 +53,7 @@ TRIVIAL = Cost(1, 100)
 
 def table_cost(problem: AnyProblem, rows: int | None) -> Cost:
     """Of one pass over the problem's table."""
-    cells = _workload(problem, rows).cells
-    return Cost(cells * CELL_SECONDS, BASE_MB + cells * BYTES_A_CELL / 1e6)
+    return _cells_cost(_workload(problem, rows).cells)
 
 
 def run_cost(problem: AnyProblem, learner: LearnerSpec, experiment: TrainingExperiment) -> Cost:
@@ -77,14 +79,41 @@ def run_cost(problem: AnyProblem, learner: LearnerSpec, experiment: TrainingExpe
     return Cost(fits * traits.seconds(work), megabytes, traits.threads)
 
 
+def part_cost(problem: AnyProblem, table: TableShape, work: ScanWork, parts: int) -> Cost:
+    opening = _opening_cost(problem, table)
+    return Cost(
+        opening.seconds + work.part_seconds + work.seconds / parts,
+        opening.megabytes + work.part_megabytes,
+    )
+
+
+def confirmation_cost(problem: AnyProblem, table: TableShape, work: ScanWork) -> Cost:
+    opening, cells = _opening_cost(problem, table), work.confirmed_cells
+    return Cost(
+        opening.seconds + work.part_seconds + CONFIRMING_PASSES * cells * CELL_SECONDS,
+        opening.megabytes + max(work.part_megabytes, cells * BYTES_A_CELL / 1e6),
+    )
+
+
 def report_cost(checkpoints: int, experiments: int) -> Cost:
     return Cost(5 + 2 * experiments, BASE_MB + 10 * experiments + checkpoints * 0.004)
+
+
+def _opening_cost(problem: AnyProblem, table: TableShape) -> Cost:
+    if isinstance(problem, FileSpec) and problem.genotypes:
+        variants = table.columns
+        return Cost(variants * SECONDS_A_VARIANT, BASE_MB + variants * BYTES_A_VARIANT / 1e6)
+    return _cells_cost(table.rows * table.columns)
+
+
+def _cells_cost(cells: float) -> Cost:
+    return Cost(cells * CELL_SECONDS, BASE_MB + cells * BYTES_A_CELL / 1e6)
 
 
 def _workload(problem: AnyProblem, rows: int | None, steps: int | None = None) -> Workload:
     columns = getattr(problem, "n_bits", ASSUMED_COLUMNS)
     if isinstance(problem, FileSpec):
-        paths = [Path(name) for name in (problem.file, problem.test) if name]
+        paths = [Path(name) for _, name in problem.files]
         files = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
         packed = {".gz", ".parquet", ".xlsx"}
         cells = sum(file.stat().st_size * (3 if file.suffix in packed else 0.5) for file in files)

@@ -11,13 +11,14 @@ def run(summary: Path, timings: Path, design: dict[str, Any], series: list[dict[
     """Writes a `results.Results` and its `results.Timings`."""
     data, gathered = {}, []
     times: dict[str, dict[str, Any]] = {}
+    runs = design["experiment"].get("runs", 1)
     for one in series:
-        problem, learner, runs = one["problem"], one["learner"], design["experiment"]["runs"]
+        problem, learner = one["problem"], one["learner"]
         batches = [json.loads(Path(path).read_bytes()) for path in one["records"]]
         data[problem] = batches[0]["data"]
         records = {
             kind: _first(runs, [batch[kind] for batch in batches])
-            for kind in ("curves", "validations")
+            for kind in ("curves", "validations", "scans")
         }
         gathered.append({"problem": problem, "learner": learner, **records})
         seconds = [json.loads(Path(path).read_bytes()) for path in one["timings"]]

@@ -1,15 +1,18 @@
-"""From a checked config to the DAG: data sets, batches of runs and summaries."""
+"""From a checked config to the DAG: data sets, batches of runs, scans and summaries."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import chain
 
 from linkagelab.pipeline.cache.fingerprints import Needs, key_of
 from linkagelab.pipeline.config.loading import Config
-from linkagelab.pipeline.config.schema import Exhibit, Setup
+from linkagelab.pipeline.config.schema import Exhibit, Scan, Setup
 from linkagelab.pipeline.jobs.batches import cover, stored_batches
+from linkagelab.pipeline.jobs.scans import CutScan
 from linkagelab.pipeline.jobs.tasks import Job, Task, Training
+from linkagelab.traits import TableShape
 
-BATCH_SECONDS = (4, 45)  # small studies get small batches, so that every core has work
+BATCH_SECONDS = (4, 90)  # small studies get small batches, so that every core has work
 BATCHES_A_STUDY = 16
 MAX_BATCH = 1_000  # runs; their seeds go on a command line
 
@@ -30,14 +33,24 @@ class Runs:
 
 
 class Plan:
-    """Jobs by the key in their outputs' names. Only finished batches are read from the disk."""
+    """Jobs by the key in their outputs' names. Only finished work is read from the disk.
 
-    def __init__(self, config: Config) -> None:
+    `tables` holds the shape of each table to scan, by the names of its experiment and problem.
+    """
+
+    def __init__(
+        self, config: Config, tables: Mapping[tuple[str, str], TableShape] | None = None
+    ) -> None:
         self.config = config
         self.root = config.results_dir
         self.datasets: dict[str, Job] = {}
         self.runs: dict[str, Runs] = {}
-        series = {setup.name: self._add_runs(setup) for setup in config.designs}
+        self.scans: dict[str, CutScan] = {}
+        self.scans_by_hits: dict[str, CutScan] = {}
+        series = {
+            setup.name: self._add_runs(setup) | self._add_scans(setup, tables or {})
+            for setup in config.designs
+        }
         self.batches = self._split_runs()
         self.summaries = dict(self._summary(d, series[d.name]) for d in config.designs)
 
@@ -55,7 +68,7 @@ class Plan:
         runs = (
             self._batch("runs", key, b) for key, batches in self.batches.items() for b in batches
         )
-        return [*runs, *chain(*self.summary_files)]
+        return [*runs, *(scan.records for scan in self.scans.values()), *chain(*self.summary_files)]
 
     def training(self, key: str, first: int, last: int) -> Job:
         runs = self.runs[key]
@@ -72,7 +85,7 @@ class Plan:
     def _add_runs(self, setup: Setup) -> dict[tuple[str, str], str]:
         """Returns the key of each problem and learner's runs."""
         experiment = setup.experiment
-        if isinstance(experiment, Exhibit):
+        if isinstance(experiment, Exhibit | Scan):
             return {}
         keys = {}
         for problem, problem_entry in setup.problems.items():
@@ -86,6 +99,21 @@ class Plan:
                 )
                 runs = self.runs.setdefault(key, runs)
                 runs.count = max(runs.count, experiment.runs)
+        return keys
+
+    def _add_scans(
+        self, setup: Setup, tables: Mapping[tuple[str, str], TableShape]
+    ) -> dict[tuple[str, str], str]:
+        """Returns the key of each problem and learner's scan."""
+        if not isinstance(setup.experiment, Scan):
+            return {}
+        keys = {}
+        for problem in setup.problems:
+            for learner in setup.learners:
+                scan = CutScan(self.config, setup, problem, learner, tables[setup.name, problem])
+                keys[problem, learner] = scan.key
+                self.scans.setdefault(scan.key, scan)
+                self.scans_by_hits.setdefault(scan.hits_key, scan)
         return keys
 
     def _add_dataset(self, name: str, training: Training) -> str | None:
@@ -116,9 +144,12 @@ class Plan:
         count = getattr(setup.experiment, "runs", 0)
         series, inputs = [], []
         for (problem, learner), key in keys.items():
-            batches = [batch for batch in self.batches[key] if batch.start < count]
-            records = [self._batch("runs", key, batch) for batch in batches]
-            timings = [self._batch("timings", key, batch) for batch in batches]
+            if scan := self.scans.get(key):
+                records, timings = [scan.records], [scan.timings]
+            else:
+                batches = [batch for batch in self.batches[key] if batch.start < count]
+                records = [self._batch("runs", key, batch) for batch in batches]
+                timings = [self._batch("timings", key, batch) for batch in batches]
             series.append(
                 {"problem": problem, "learner": learner, "records": records, "timings": timings}
             )

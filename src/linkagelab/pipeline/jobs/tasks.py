@@ -70,14 +70,25 @@ class Origin:
     def needs(self) -> Needs:
         package = "linkagelab.pipeline.origins"
         if isinstance(self.spec, FileSpec):
-            return Needs(
-                (f"{package}.file",), tuple(filter(None, (self.spec.file, self.spec.test)))
-            )
+            return Needs((f"{package}.file",), tuple(path for _, path in self.spec.files))
         if isinstance(self.spec, FunctionSpec):
             texts = (value for value in self.spec.arguments.values() if isinstance(value, str))
             modules = (f"{package}.function", module_of(self.spec.function))
             return Needs(modules, tuple(filter(os.path.isfile, texts)))
         return Needs((f"{package}.generated",))
+
+    def rows(self, asked: int | None) -> int | None:
+        """Those to generate. A file is used whole."""
+        return None if isinstance(self.spec, FileSpec) else asked
+
+    def table(self, seed: int, rows: int | None) -> dict[str, Any]:
+        """The arguments of a job that makes or reads the table."""
+        return {
+            "origin": self.needs.modules[0],
+            "problem": self.settings,
+            "seed": self.seed(seed, "table"),
+            "rows": self.rows(rows),
+        }
 
     def seed(self, base: int, purpose: int | str) -> int:
         """The seed of a run. No name enters it, nor the learner: all meet the same rows."""
@@ -137,13 +148,8 @@ class Training:
         if not isinstance(self.experiment, CrossValidation):
             return None
         needs = self.origin.needs
-        arguments = {
-            "origin": needs.modules[0],
-            "problem": self.origin.settings,
-            "seed": self.origin.seed(self.seed, "table"),
-            "rows": None if isinstance(self.problem, FileSpec) else self.experiment.rows,
-            "distinct": self.experiment.distinct,
-        }
+        arguments = self.origin.table(self.seed, self.experiment.rows)
+        arguments["distinct"] = self.experiment.distinct
         return Task(Needs((PREPARE, *needs.modules), needs.files), arguments)
 
     @property

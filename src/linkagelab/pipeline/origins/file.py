@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.data.dataset import Dataset, load_dataset
+from linkagelab.data.genotypes import Genotypes
 from linkagelab.pipeline.origins.shapes import LabelledRows, Stream, class_names
 from linkagelab.pipeline.protocols.observations import Observations
-from linkagelab.pipeline.protocols.splits import split_notes
 from linkagelab.pipeline.records import DataInfo
 
 
@@ -20,18 +20,16 @@ def table(
     options = dict(spec)
     dataset = load_dataset(options.pop("file"), **options)
     data = training = Observations.of(dataset)
-    notes = list(dataset.notes)
-    if dataset.y_test is None:
-        notes += split_notes(data)
-    else:
+    if dataset.y_test is not None:
         data = _with_test_rows(training, dataset)
     data = replace(data, seek_subject=spec.get("subject") is not False)
+    names = data.rows.names if isinstance(data.rows, Genotypes) else data.rows.columns
     info = DataInfo(
-        columns=[str(name) for name in data.rows.columns],
+        columns=[str(name) for name in names],
         classes=class_names(data),
         n_rows=len(training),
         true_blocks=None,
-        notes=notes,
+        notes=list(dataset.notes),
         continuous=data.continuous,
         covariates=list(dataset.covariates),
         focus=list(dataset.focus),

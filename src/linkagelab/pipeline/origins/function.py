@@ -19,7 +19,6 @@ from linkagelab.pipeline.origins.shapes import (
     default_names,
 )
 from linkagelab.pipeline.protocols.observations import Observations
-from linkagelab.pipeline.protocols.splits import split_notes
 from linkagelab.pipeline.records import DataInfo
 
 MANY_VALUES = 20  # a target of more distinct floating-point numbers is continuous
@@ -33,7 +32,7 @@ def table(
     if (j := find_subject(cells)) is not None:
         data = dataclasses.replace(data, subjects=subject_codes(cells, j))
         notes.append(f"{made.info.columns[j]!r} is taken as the subject.")
-    return LabelledRows(dataclasses.replace(made.info, notes=notes + split_notes(data)), data)
+    return LabelledRows(dataclasses.replace(made.info, notes=notes), data)
 
 
 def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:

@@ -1,14 +1,14 @@
 """The two shapes of data: a table to cross-validate, and a stream for a learning curve."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from linkagelab.pipeline.protocols.observations import Observations
-from linkagelab.pipeline.protocols.splits import FoldRows, make_splits
+from linkagelab.pipeline.protocols.splits import FoldRows, make_splits, split_notes
 from linkagelab.pipeline.records import DataInfo
 
 DEFAULT_ROWS = 10_000
@@ -41,7 +41,13 @@ class LabelledRows:
 
     @property
     def training(self) -> Observations:
-        return self.data.take(np.arange(len(self.data) - self.n_test))
+        return self.data.take(np.arange(len(self.data) - self.n_test)) if self.n_test else self.data
+
+    @property
+    def split_info(self) -> DataInfo:
+        """With notes on what the folds keep together."""
+        notes = [] if self.n_test else split_notes(self.data)
+        return replace(self.info, notes=self.info.notes + notes)
 
     def splits(self, folds: int, seed: int) -> list[FoldRows]:
         if self.n_test:
@@ -59,7 +65,7 @@ class LabelledRows:
             drawn = rng.choice(len(train), n_rows, p=chances)
             return StreamRows(train.rows.iloc[drawn], labels[drawn])
 
-        return Stream(self.info, pd.unique(labels), draw, lambda step: held_out)
+        return Stream(self.split_info, pd.unique(labels), draw, lambda step: held_out)
 
 
 def class_names(data: Observations) -> list[str]:

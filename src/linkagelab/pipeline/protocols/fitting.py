@@ -18,15 +18,18 @@ def fit(model: Any, data: Observations) -> Any:
         prefix = f"{name}__"
     if data.weights is not None and not takes(learner.fit, "sample_weight"):
         data = data.take(_repeated(data.weights))
-    subjects = False if data.subjects is None and not data.seek_subject else data.subjects
-    given = {"sample_weight": data.weights, "subjects": subjects}
     extras = {
         prefix + name: value
-        for name, value in given.items()
+        for name, value in row_arguments(data).items()
         if value is not None and takes(learner.fit, name)
     }
     model.fit(data.rows, data.target, **extras)
     return model
+
+
+def row_arguments(data: Observations) -> dict[str, Any]:
+    subjects = False if data.subjects is None and not data.seek_subject else data.subjects
+    return {"sample_weight": data.weights, "subjects": subjects}
 
 
 def takes(function: Any, parameter: str) -> bool:

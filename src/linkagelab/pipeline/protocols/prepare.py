@@ -1,6 +1,7 @@
 """The job that makes a problem's table, once for all learners."""
 
 import pickle
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ def run(
     output: Path, origin: str, problem: dict[str, Any], seed: int, rows: int | None, distinct: bool
 ) -> None:
     table = import_module(origin).table(problem, seed, rows, distinct)
+    table = replace(table, info=table.split_info)
     print(
         f"{len(table.data):,} rows of {len(table.info.columns):,} columns",
         *table.info.notes,
