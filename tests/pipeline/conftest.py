@@ -67,7 +67,7 @@ class Study:
     def own_source(self):
         """Switches to a copy of the package, which a test may edit."""
         copy = self.folder / "source" / PACKAGE.name
-        shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(PACKAGE, copy)  # with its bytecode, which an edit outdates
         (copy / "project/config").mkdir(parents=True)
         shutil.copytree(HOME / "workflow", copy / "project/workflow")
         shutil.copy(HOME / "config/published.yaml", copy / "project/config")
@@ -134,6 +134,14 @@ def reference(tmp_path_factory):
 @pytest.fixture
 def built(reference, tmp_path):
     return Study(tmp_path / "study", template=reference)
+
+
+@pytest.fixture
+def checked(fresh, reference):
+    """With nothing built, but spared the check of the config, which imports every learner."""
+    (fresh.folder / ".snakemake").mkdir()
+    shutil.copy(reference.folder / ".snakemake/checked.json", fresh.folder / ".snakemake")
+    return fresh
 
 
 @pytest.fixture

@@ -135,14 +135,14 @@ def test_a_fresh_clone_with_a_committed_report_builds_everything(built):
     assert built.planned("train") == {XCS_RUNS, C45_RUN}
 
 
-def test_results_depend_on_neither_cores_nor_order_nor_batches(fresh, reference):
-    fresh.config["run"].reverse()
-    fresh.config["experiments"]["curve"]["runs"] = 1
-    fresh.train(cores=1)
-    shutil.rmtree(fresh.folder / "results/summaries")
-    fresh.config["experiments"]["curve"]["runs"] = 2
-    fresh.train(cores=8)
-    assert fresh.summaries() == reference.summaries()
+def test_results_depend_on_neither_cores_nor_order_nor_batches(checked, reference):
+    checked.config["run"].reverse()
+    checked.config["experiments"]["curve"]["runs"] = 1
+    checked.train(cores=1)
+    shutil.rmtree(checked.folder / "results/summaries")
+    checked.config["experiments"]["curve"]["runs"] = 2
+    checked.train(cores=8)
+    assert checked.summaries() == reference.summaries()
 
 
 @pytest.mark.system

@@ -24,8 +24,8 @@ CLUSTER = Path(__file__).with_name("slurm-local.sh")
 SLURM = [
     *("--profile", "workflow/profiles/slurm"),
     *("--latency-wait", "2"),
-    *("--seconds-between-status-checks", "2"),
-    *("--slurm-init-seconds-before-status-checks", "2"),
+    *("--seconds-between-status-checks", "1"),
+    *("--slurm-init-seconds-before-status-checks", "1"),
 ]
 QUICK = yaml.safe_load((ROOT / "config/quick.yaml").read_text())
 UV = shutil.which("uv", path=Path(sys.executable).parent) or "uv"

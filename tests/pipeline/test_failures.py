@@ -26,8 +26,8 @@ def test_a_failing_job_names_its_cause_and_its_log(built):
     assert "make_splits" in (built.folder / log).read_text()
 
 
-def test_after_a_kill_the_documented_commands_finish_with_the_same_results(fresh, reference):
-    process = fresh.start("--cores", "2")
+def test_after_a_kill_the_documented_commands_finish_with_the_same_results(checked, reference):
+    process = checked.start("--cores", "2")
     next(line for line in process.stdout if line.startswith("Finished jobid"))
     main = psutil.Process(process.pid)
     main.suspend()
@@ -35,25 +35,25 @@ def test_after_a_kill_the_documented_commands_finish_with_the_same_results(fresh
         with contextlib.suppress(psutil.NoSuchProcess):
             member.kill()
     process.communicate()
-    assert not (fresh.folder / "reports").exists()
-    fresh.run("--unlock")
-    fresh.train()
-    assert fresh.summaries() == reference.summaries()
+    assert not (checked.folder / "reports").exists()
+    checked.run("--unlock")
+    checked.train()
+    assert checked.summaries() == reference.summaries()
 
 
 @pytest.mark.system
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
 @pytest.mark.parametrize("size", ["16k", "200k"], ids=["while-training", "while-drawing"])
-def test_a_full_disk_leaves_nothing_that_is_trusted_later(fresh, reference, size):
+def test_a_full_disk_leaves_nothing_that_is_trusted_later(checked, reference, size):
     """The disk is mounted in a namespace of its own, and grows for the second call."""
-    (fresh.folder / "results").mkdir()
+    (checked.folder / "results").mkdir()
     script = f"""
         mount -t tmpfs -o size={size} tmpfs results
         ! "$@" && mount -o remount,size=100m results && "$@"
     """
-    output = fresh.run(before=["unshare", "--mount", "bash", "-ec", script, "-"])
+    output = checked.run(before=["unshare", "--mount", "bash", "-ec", script, "-"])
     assert "No space left on device" in output
-    assert fresh.tables() == reference.tables()
+    assert checked.tables() == reference.tables()
 
 
 def test_a_damaged_result_is_named_and_rebuilt(built, reference):

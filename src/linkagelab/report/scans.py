@@ -53,7 +53,9 @@ def _findings(series: Series) -> Findings:
 def _outcome(results: NamedResults, series: Series) -> str:
     info = results.data[series.problem]
     size = f"{counted(info.n_rows or 0, 'row')}, {counted(series.scans[0].n_columns, 'column')}"
-    adjusted = f" All tests adjust for {notation.joined(info.covariates)}." if info.covariates else ""
+    adjusted = (
+        f" All tests adjust for {notation.joined(info.covariates)}." if info.covariates else ""
+    )
     return f"{series.learner} on {series.problem} ({size}). {headline(_findings(series))}{adjusted}"
 
 
