@@ -67,7 +67,8 @@ class Study:
     def own_source(self):
         """Switches to a copy of the package, which a test may edit."""
         copy = self.folder / "source" / PACKAGE.name
-        shutil.copytree(PACKAGE, copy)  # with its bytecode, which an edit outdates
+        # With its bytecode, but for what another process is just writing.
+        shutil.copytree(PACKAGE, copy, ignore=shutil.ignore_patterns("*.pyc.*"))
         (copy / "project/config").mkdir(parents=True)
         shutil.copytree(HOME / "workflow", copy / "project/workflow")
         shutil.copy(HOME / "config/published.yaml", copy / "project/config")
