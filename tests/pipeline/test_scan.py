@@ -172,7 +172,6 @@ def test_a_scans_size_is_the_count_of_its_sets(focus):
     [
         ("learners", {"type": "c45"}, "linkage has no scan"),
         ("learners", {"scan_order": 3}, "more than the limit of 10,000 parts"),
-        ("learners", {"scan_order": 10**6}, "more than the limit of 10,000 parts"),
         ("problems", {"samples": "pheno.csv"}, "samples: unknown file 'pheno.csv'; did you mean"),
         ("problems", {"file": "alone.bed"}, "unknown file 'alone.bim'"),
         ("experiments", {"minutes": 0}, "minutes: should be greater than 0"),

@@ -67,8 +67,9 @@ class FileSpec(Strict):
     @property
     def files(self) -> list[tuple[str, str]]:
         """All that is read, each with the key that names it."""
-        suffixes = (".bim", ".fam") if self.genotypes else ()
-        beside = [("file", str(Path(self.file).with_suffix(suffix))) for suffix in suffixes]
+        file = Path(self.file)
+        suffixes = (".BIM", ".FAM") if file.suffix.isupper() else (".bim", ".fam")
+        beside = [("file", str(file.with_suffix(suffix))) for suffix in suffixes if self.genotypes]
         named = [("file", self.file), *beside, ("samples", self.samples), ("test", self.test)]
         return [(key, path) for key, path in named if path is not None]
 
