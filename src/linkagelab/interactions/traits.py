@@ -11,8 +11,8 @@ READING_RATE = 1.5e9  # genotypes
 ORDER_SLOWDOWN = 3  # for each order past triples
 MAX_CLASS_SLOWDOWN = 4
 READINGS = 2  # of the whole table, by a scan or by each of its parts
-PART_MEGABYTES = 600  # the most that a part holds of the table, at a byte a cell
-CONFIRMED_COLUMNS = 1_000
+PART_MEGABYTES = 400  # the most that a part holds of the table, at a byte a cell
+CONFIRMED_COLUMNS = 1_000  # about the most that a wide table's hits leave
 
 
 def scan_size(columns: int, order: int, focus: int = 0) -> int:

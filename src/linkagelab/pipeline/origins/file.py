@@ -34,7 +34,7 @@ def table(
         covariates=list(dataset.covariates),
         focus=list(dataset.focus),
     )
-    return LabelledRows(info, data, n_test=len(data) - len(training))
+    return LabelledRows(info, data, len(data) - len(training), dataset.schema, dataset.identifiers)
 
 
 def stream(spec: dict[str, Any], seed: int, test_size: int) -> Stream:

@@ -1,6 +1,6 @@
 """The two shapes of data: a table to cross-validate, and a stream for a learning curve."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -38,6 +38,8 @@ class LabelledRows:
     info: DataInfo
     data: Observations
     n_test: int = 0
+    schema: Any = None  # of a file: the `Schema` by which further rows are read
+    identifiers: Sequence[str] = ()
 
     @property
     def training(self) -> Observations:
