@@ -27,6 +27,25 @@ def sweep(learners: int, runs: int) -> str:
     )
 
 
+def genome(folder: Path, variants: int, people: int) -> str:
+    """The config that scans a sparse file of that size, of which planning reads no call."""
+    loci = (f"1 s{j} 0 {j + 1} A C\n" for j in range(variants))
+    (folder / "study.bim").write_text("".join(loci))
+    samples = (f"p{i} p{i} 0 0 1 {1 + i % 2}\n" for i in range(people))
+    (folder / "study.fam").write_text("".join(samples))
+    (folder / "study.bed").write_bytes(b"\x6c\x1b\x01")
+    os.truncate(folder / "study.bed", 3 + variants * -(-people // 4))
+    return yaml.safe_dump(
+        {
+            "problems": {"cohort": {"file": "study.bed"}},
+            "experiments": {
+                "pairs": {"protocol": "scan", "problems": ["cohort"], "learners": ["linkage"]}
+            },
+            "run": ["pairs"],
+        }
+    )
+
+
 def run(data: Path | None) -> list[Row]:
     environment = {**os.environ, "PATH": f"{TOOLS}{os.pathsep}{os.environ['PATH']}"}
     with tempfile.TemporaryDirectory() as folder:
@@ -56,4 +75,9 @@ def run(data: Path | None) -> list[Row]:
             Path(folder, "sweep.yaml").write_text(sweep(learners, runs))
             case = f"planning 5,000 runs of {learners:,} learners"
             rows.append(timed(case, "snakemake", "--dry-run", "--configfile", "sweep.yaml"))
+        Path(folder, "genome.yaml").write_text(genome(Path(folder), 500_000, 20_000))
+        for when, repeats in (("the first time", 1), ("later", 2)):
+            case = f"planning a scan of 500,000 variants x 20,000 people, {when}"
+            command = "snakemake", "--dry-run", "--configfile", "genome.yaml"
+            rows.append(timed(case, *command, repeats=repeats))
     return rows
