@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from linkagelab.analysis.saved import SavedModel
+from linkagelab.pipeline.saved import SavedModel
 
 VERSION_1 = Path(__file__).with_name("model-v1.json").read_text()
 

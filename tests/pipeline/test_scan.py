@@ -14,7 +14,6 @@ import pytest
 from pydantic import TypeAdapter
 
 from linkagelab import LinkageClassifier, LinkageRegressor
-from linkagelab.analysis.tables import TABLES
 from linkagelab.cli import main as cli
 from linkagelab.data.dataset import load_dataset
 from linkagelab.interactions.traits import scan_size
@@ -97,11 +96,12 @@ def test_a_cut_scan_finds_what_a_plain_fit_finds(config, problem, kind, planted)
     assert planted in map(len, plain.groups_)
 
 
-def test_the_report_holds_the_table_and_a_model_that_predicts(config, capsys):
+def test_the_report_holds_analyzes_table_and_a_model_that_predicts(config, capsys):
     config["problems"]["cohort"] = {"file": "study.bed"}
     reported(plan_of(config))
     table = pd.read_csv("tables/pairs.csv")
-    assert list(table) == TABLES["groups.csv"]
+    cli.main(["analyze", "study.bed", "--folds", "0", "--out", "analysis"])
+    pd.testing.assert_frame_equal(table, pd.read_csv("analysis/groups.csv"))
     assert "s7; s41" in table["group"].tolist()
     capsys.readouterr()
     cli.main(["predict", "models/pairs.json", "study.bed"])

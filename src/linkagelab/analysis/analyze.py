@@ -14,7 +14,6 @@ from tqdm import tqdm
 from linkagelab.analysis import held_out
 from linkagelab.analysis.folder import MODEL, PAGE, check_folder, replace_files
 from linkagelab.analysis.page import page, shape
-from linkagelab.analysis.saved import SavedModel
 from linkagelab.data.dataset import Dataset, load_dataset
 from linkagelab.data.files.plink import is_bed
 from linkagelab.data.files.reading import FilePath
@@ -26,6 +25,7 @@ from linkagelab.pipeline.protocols.findings import read_findings
 from linkagelab.pipeline.protocols.observations import Observations
 from linkagelab.pipeline.protocols.splits import make_splits, split_notes
 from linkagelab.pipeline.protocols.validation import fit_copy, score_splits
+from linkagelab.pipeline.saved import SavedModel
 from linkagelab.report import group_sentences as words
 from linkagelab.report import text
 from linkagelab.report.finding_tables import tables

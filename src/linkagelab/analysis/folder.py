@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from linkagelab.analysis.saved import is_model
 from linkagelab.pipeline.cache.files import write_text
+from linkagelab.pipeline.saved import is_model
 from linkagelab.report import finding_tables
 
 MODEL, PAGE = "model.json", "index.html"

@@ -8,7 +8,6 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from linkagelab import notation
-from linkagelab.analysis.saved import Estimator
 from linkagelab.baselines.c45 import C45Classifier
 from linkagelab.baselines.plain import linear_regressor, regression_tree
 from linkagelab.baselines.svm import MAX_CLASSES, PairwiseSVMClassifier
@@ -16,6 +15,7 @@ from linkagelab.data.dataset import Dataset
 from linkagelab.data.genotypes import Genotypes
 from linkagelab.pipeline.protocols.learners import for_rows
 from linkagelab.pipeline.records import Fold
+from linkagelab.pipeline.saved import Estimator
 from linkagelab.report.measures import measure
 from linkagelab.stats.comparisons import corrected_t_test
 

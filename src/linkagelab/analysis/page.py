@@ -4,10 +4,10 @@ from importlib.metadata import version
 
 from linkagelab import notation
 from linkagelab.analysis import held_out
-from linkagelab.analysis.saved import Estimator
 from linkagelab.data.dataset import Dataset
 from linkagelab.data.genotypes import Genotypes
 from linkagelab.pipeline.findings import Findings
+from linkagelab.pipeline.saved import Estimator
 from linkagelab.report.document import Document
 from linkagelab.report.interactions import add_interactions, headline
 from linkagelab.wording import counted

@@ -7,13 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from linkagelab.analysis.saved import Estimator, SavedModel
 from linkagelab.data.files.layout import Sheet
 from linkagelab.data.files.plink import is_bed, open_bed
 from linkagelab.data.files.reading import FilePath, naming
 from linkagelab.data.samples import fam_columns, people_sheet, without_plink_codes
 from linkagelab.data.wording import listed
 from linkagelab.interactions.estimator import LinkageRegressor
+from linkagelab.pipeline.saved import Estimator, SavedModel
 from linkagelab.report import text
 from linkagelab.wording import counted
 

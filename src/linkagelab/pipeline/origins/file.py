@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from linkagelab.data.dataset import Dataset, load_dataset
-from linkagelab.data.genotypes import Genotypes
 from linkagelab.pipeline.origins.shapes import LabelledRows, Stream, class_names
 from linkagelab.pipeline.protocols.observations import Observations
 from linkagelab.pipeline.records import DataInfo
@@ -23,9 +22,8 @@ def table(
     if dataset.y_test is not None:
         data = _with_test_rows(training, dataset)
     data = replace(data, seek_subject=spec.get("subject") is not False)
-    names = data.rows.names if isinstance(data.rows, Genotypes) else data.rows.columns
     info = DataInfo(
-        columns=[str(name) for name in names],
+        columns=[str(name) for name in data.rows.columns],
         classes=class_names(data),
         n_rows=len(training),
         true_blocks=None,
