@@ -1,4 +1,5 @@
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ from pandas.testing import assert_frame_equal
 
 from benchmarks.plink_files import write_bed
 from linkagelab.cli.main import main
+from linkagelab.pipeline.saved import SavedModel
 
 ROWS, VARIANTS = 600, 60
 RNG = np.random.default_rng(0)
@@ -72,3 +74,20 @@ def test_folds_on_the_fams_phenotype(study, tmp_path):
     assert "Most frequent class" in page
     assert "C4.5" not in page
     assert pd.read_csv(tmp_path / "groups.csv")["chromosome"][0] == "1; 3"
+
+
+def test_a_wide_table_shows_its_calibration_and_predicts_from_few_columns(tmp_path, capsys):
+    noise = np.random.default_rng(1).binomial(2, 0.3, (ROWS, 3_000))
+    table = pd.DataFrame(noise).add_prefix("n").assign(a=DOSAGES[:, 5] % 3, b=DOSAGES[:, 45] % 3)
+    table.assign(y=TRAIT > 5).to_csv(tmp_path / "wide.csv", index=False)
+    run("analyze", tmp_path / "wide.csv", "--target", "y", "--folds", 0, "--out", tmp_path / "out")
+    page = (tmp_path / "out/index.html").read_text()
+    factors = re.search(r"is ([\d.]+) for single columns and ([\d.]+) for a sample of pairs", page)
+    assert np.allclose(np.array(factors.groups(), float), 1, atol=0.2)
+    assert "Map of the pairs" not in page
+    used = SavedModel.load(tmp_path / "out/model.json").estimator.attributes_used_
+    table[used].to_csv(tmp_path / "new.csv", index=False)
+    capsys.readouterr()
+    run("predict", tmp_path / "out/model.json", tmp_path / "new.csv")
+    predicted = pd.read_csv(io.StringIO(capsys.readouterr().out))["prediction"]
+    assert (predicted == (TRAIT > 5)).mean() > 0.6

@@ -21,7 +21,7 @@ from linkagelab.stats.comparisons import corrected_t_test
 
 OURS, ADDITIVE = "Linkage model", "Additive model"
 MAJORITY, MEAN, SVM = "Most frequent class", "Mean", "Linear SVMs"
-MAX_LINEAR_WORK = 5_000_000  # rows times features times machines a row; more can take minutes
+MAX_WORK = 5_000_000  # rows times features times machines a row; more can take minutes
 _SHOWN = ("log_loss", "auc", "accuracy", "balanced_accuracy", "rmse", "mae", "r2")
 
 Scores = dict[str, list[Fold]]  # by learner
@@ -39,19 +39,21 @@ def choose_learners(search: Estimator, data: Dataset) -> tuple[dict[str, Any], l
     work = len(data.X) * sum(len(data.schema.levels[name] or [0]) for name in data.X)
     if data.continuous:
         learners[MEAN] = DummyRegressor()
-        fits = work <= MAX_LINEAR_WORK
+        tree = regression_tree(random_state=search.random_state)
         costly = {
-            "Linear regression": for_rows(linear_regressor(), data.X),
-            "Regression tree": for_rows(regression_tree(random_state=search.random_state), data.X),
+            "Linear regression": (for_rows(linear_regressor(), data.X), work <= MAX_WORK),
+            "Regression tree": (for_rows(tree, data.X), work <= MAX_WORK),
         }
     else:
-        learners |= {MAJORITY: DummyClassifier(), "C4.5": C45Classifier()}
-        classes = data.y.nunique()
-        fits = work * (classes - 1) <= MAX_LINEAR_WORK and classes <= MAX_CLASSES
-        costly = {SVM: PairwiseSVMClassifier()}
-    if fits:
-        return learners | costly, []
-    return learners, [f"The table is too large for these baselines: {', '.join(costly)}."]
+        learners[MAJORITY], classes = DummyClassifier(), data.y.nunique()
+        machines_fit = work * (classes - 1) <= MAX_WORK and classes <= MAX_CLASSES
+        costly = {
+            "C4.5": (C45Classifier(), data.X.size <= MAX_WORK),
+            SVM: (PairwiseSVMClassifier(), machines_fit),
+        }
+    learners |= {name: learner for name, (learner, fits) in costly.items() if fits}
+    skipped = ", ".join(name for name in costly if name not in learners)
+    return learners, [f"The table is too large for these baselines: {skipped}."] * bool(skipped)
 
 
 def verdict(scores: Scores) -> str:

@@ -81,10 +81,9 @@ def _genotyped_rows(
     genotypes, fam = open_bed(file)
     others = [name for name in used if name in schema.levels]
     with naming(samples or file):
-        sheet, people = people_sheet(
-            fam, schema.read(samples, **reading) if samples else None, True
-        )
-        if not samples and (absent := [name for name in others if name.upper() != "SEX"]):
+        table = schema.read(samples, **reading) if samples else None
+        sheet, people = people_sheet(fam, table, repeats=True, sex="SEX" in others)
+        if not samples and (absent := [name for name in others if name not in sheet.columns]):
             raise ValueError(f"the model also needs {listed(absent)}. Give a table (--samples).")
         sheet = schema.renamed(replace(sheet, headed=True), others)
         sheet = without_plink_codes(

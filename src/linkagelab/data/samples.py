@@ -16,12 +16,12 @@ PHENOTYPE = "PHENOTYPE"
 
 
 def people_sheet(
-    fam: pd.DataFrame, table: Sheet | None, repeats: bool = False
+    fam: pd.DataFrame, table: Sheet | None, repeats: bool = False, sex: bool = True
 ) -> tuple[Sheet, np.ndarray]:
     """The rows of genotyped people in the .fam's order, and each one's place there.
 
-    The .fam supplies FID, IID and SEX where the table has no such column. A person may have
-    several rows only if `repeats`.
+    The .fam supplies FID, IID and, if `sex`, SEX where the table has no such column. A person may
+    have several rows only if `repeats`.
     """
     if table is None:
         people = np.arange(len(fam))
@@ -30,7 +30,7 @@ def people_sheet(
         table, people = _join(table, fam, repeats)
     fam = fam.assign(SEX=fam["SEX"].where(fam["SEX"].isin(["1", "2"]), ""))
     taken = set(map(name_key, table.columns))
-    added = [name for name in ("FID", "IID", "SEX") if name_key(name) not in taken]
+    added = [name for name in ["FID", "IID"] + ["SEX"] * sex if name_key(name) not in taken]
     return replace(table, columns=fam_columns(fam[added], people) | table.columns), people
 
 

@@ -36,29 +36,31 @@ def pair_map(findings: Findings) -> Figure:
     figure = drawing.new_figure(5.0, 4.9)
     axes = figure.subplots()
     axes.axline((0, 0), slope=1, color=drawing.GREY, lw=0.6)
-    for pairs, name, look in (
-        (near, "near miss", {"s": 22, "facecolors": "none", "edgecolors": drawing.ROSE}),
-        (list(found.values()), "finding", {"s": 40, "color": drawing.INDIGO}),
+    for pairs, name, fill, edge in (
+        (near, "near miss", "none", drawing.ROSE),
+        (list(found.values()), "finding", drawing.INDIGO, drawing.INDIGO),
     ):
         if pairs:
             x, y = np.transpose([point(names) for names in pairs])
-            axes.scatter(x, y, label=name, clip_on=False, zorder=3, **look)
+            axes.plot(x, y, "o", mfc=fill, mec=edge, ms=5.5, label=name, clip_on=False, zorder=3)
     for number, names in found.items():
         left, height = point(names)
         axes.annotate(str(number), (left, height), (5, 4), textcoords="offset points")
     for axis, which in ((axes.xaxis, "first"), (axes.yaxis, "second")):
         if len(starts) == 1:
-            axis.set_label_text(f"The {which} variant, Mb on chromosome {drawing.label(*starts)}")
+            only = drawing.label(next(iter(starts)))
+            axis.set_label_text(f"The {which} variant, Mb on chromosome {only}")
             continue
-        is_wide = lengths >= ends[-1] / 60
+        is_wide = lengths >= ends[-1] / 70
         labels = [drawing.label(name, 6) for name in np.array(list(starts))[is_wide]]
         axis.set_ticks((ends - lengths / 2)[is_wide], labels, size=5.5 if len(labels) > 12 else 7.5)
         axis.set_ticks(ends[is_wide], minor=True)
         axis.grid(which="minor", lw=0.5)
         axis.set_tick_params(which="both", length=0)
         axis.set_label_text(f"The {which} variant's chromosome")
+    axes.tick_params("x", labelrotation=90 if len(starts) > 12 else 0)
     axes.set(xlim=(0, ends[-1]), ylim=(0, ends[-1]), aspect="equal")
-    axes.legend(loc="lower right")
+    axes.legend(loc="lower right", frameon=True, framealpha=1)
     return figure
 
 
