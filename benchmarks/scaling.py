@@ -24,7 +24,7 @@ def table(rows: int, columns: int, classes: int) -> tuple[pd.DataFrame, np.ndarr
             for j in range(columns)
         }
     )
-    y = (X["c0"].cat.codes * 6 + X["c2"].cat.codes + (X["c1"] > 0.4)) % classes
+    y = (X["c0"].cat.codes.astype(int) * 6 + X["c2"].cat.codes + (X["c1"] > 0.4)) % classes
     return X, np.where(rng.random(rows) < 0.05, rng.integers(classes, size=rows), y)
 
 

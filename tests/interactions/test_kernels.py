@@ -16,7 +16,7 @@ from linkagelab.interactions.features import Features
 from linkagelab.interactions.scan import scan
 from linkagelab.interactions.stepwise import Classes, Stepwise
 from linkagelab.interactions.view import SMALL_SET, View
-from linkagelab.stats.evidence import association, surprise
+from linkagelab.stats.evidence import association, chi2_evidence
 
 
 def features_of(X):
@@ -76,9 +76,9 @@ def test_cuts_are_found_where_only_the_other_axis_reveals_them():
     assert best_cuts(codes, 50, cells, rng.integers(2, size=2000)) == []
 
 
-def test_surprise_goes_on_where_p_values_underflow():
-    assert surprise(30, 4) == pytest.approx(-chi2.logsf(30, 4))
-    assert surprise(5000, 2) == pytest.approx(2500)
+def test_evidence_goes_on_where_p_values_underflow():
+    assert chi2_evidence(30, 4) == pytest.approx(-chi2.logsf(30, 4))
+    assert chi2_evidence(5000, 2) == pytest.approx(2500)
 
 
 def test_association_is_the_g_test():

@@ -52,7 +52,7 @@ def test_random_labels_of_many_classes_give_no_rules():
     columns = tuple(Column(j, True, tuple(range(20)), tuple(np.arange(19) + 0.5)) for j in range(4))
     codes = rng.integers(20, size=(1500, 4), dtype=np.uint8)
     sample = Sample.of(columns, codes, {}, rng.integers(100, size=1500))
-    assert not find_rules(sample, Scope(4, effort=0.2), np.zeros(0), rng, map, len).strengths
+    assert not find_rules(sample, Scope(4, effort=0.2), np.zeros(0), rng, map, len).evidence
 
 
 def test_predict_holds_only_some_probabilities_at_once():

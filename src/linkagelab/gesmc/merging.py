@@ -11,7 +11,7 @@ from linkagelab.data.table import Group
 from linkagelab.gesmc.holdout import HoldOut
 from linkagelab.gesmc.schemata import VALUES_AT_ONCE, FoldedRows, Structure, calls
 from linkagelab.kernels.counting import subsets, table_gains
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 
 MAX_SCHEMATA = 1_500
 MAX_CANDIDATES = 2_000_000
@@ -148,7 +148,7 @@ def prune(structure: Structure, overlap: bool) -> Structure:
         targets = max(len(sample.mean) - 1, 1)
         noise = max(error / max(sample.n_rows - freedom, 1), 1e-4 * sample.variance, 1e-300)
         lost = (freedom - _degrees_of_freedom(sample, groups)) * targets
-        return float(surprise(targets * (simpler_error - error) / noise, lost))
+        return float(chi2_evidence(targets * (simpler_error - error) / noise, lost))
 
     def others(group: Group) -> list[Group]:
         return [other for other in structure.groups if other != group]

@@ -10,7 +10,7 @@ from linkagelab.interactions.association import marginal_evidence
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.terms import Evaluator, Term
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 
 MAX_ACTIVE = 256
 ACTIVE_CELLS = 2e7
@@ -79,7 +79,7 @@ def _shortlist(model: WorkingModel, whole: bool) -> list[Term]:
         values = evaluator.values(term)
         parts = (values @ residuals.T) ** 2 / (values**2 @ variances.T + 1e-12)
         statistics.append((parts.sum(), parts.size))
-    evidence = surprise(*np.transpose(statistics))
+    evidence = chi2_evidence(*np.transpose(statistics))
     return [terms[i] for i in np.argsort(-evidence.round(6), kind="stable")[:count]]
 
 
@@ -97,7 +97,7 @@ def _forward(model: WorkingModel, terms: list[Term], entry: float) -> list[Term]
         """A curve may show in its first bends alone."""
         sizes = {len(places[i]), 3 if evaluator.attribute(terms[i].group[0]).grid.numeric else 0}
         parts = [places[i][:size] for size in sizes if 0 < size <= len(places[i])]
-        best = max(float(surprise(*score.statistic(part))) for part in parts)
+        best = max(float(chi2_evidence(*score.statistic(part))) for part in parts)
         return round(best - math.log(len(parts)), 6)
 
     queue = sorted((-evidence(i), i) for i in range(len(terms)))

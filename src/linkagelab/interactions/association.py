@@ -6,7 +6,7 @@ import numpy as np
 
 from linkagelab.interactions.terms import Evaluator
 from linkagelab.kernels.counting import sums_by_code
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 from linkagelab.stats.glm import gram
 
 STAND_IN = 0.7  # the correlation from which the data may not tell two attributes apart
@@ -33,7 +33,7 @@ def marginal_evidence(
     trends = by_attribute(codes * sums) ** 2 / (by_attribute(codes**2 * spreads) + 1e-12)
     tables = by_attribute(sums**2 / (spreads + 1e-12)).sum(1)
     freedom = (by_attribute(1.0 * (spreads[:, 0] > 0)) - 1) * targets
-    return np.maximum(surprise(trends.sum(1), targets), surprise(tables, freedom))
+    return np.maximum(chi2_evidence(trends.sum(1), targets), chi2_evidence(tables, freedom))
 
 
 def correlations(evaluator: Evaluator, attributes: Collection[int]) -> np.ndarray:

@@ -19,8 +19,8 @@ from linkagelab.kernels.jit import kernel
 from linkagelab.kernels.tallies import tallies
 
 MAX_FACTORS = 10
-HUBS = 8
-FIRST_HUBS = 3
+MODIFIERS = 8
+FIRST_MODIFIERS = 3
 LEAST_SPLIT = 2.0  # chi-squared: a factor that separates its context less is not tried
 
 
@@ -33,10 +33,10 @@ class Proposal(NamedTuple):
 
 class Beam:
     def __init__(
-        self, view: View, features: Sequence[int], bits: np.ndarray, handicaps: np.ndarray
+        self, view: View, features: Sequence[int], bits: np.ndarray, penalties: np.ndarray
     ):
-        """Rules are built from `features`. A feature's handicap is taken off its rules' gains."""
-        self.view, self.features, self.handicaps = view, np.array(features), handicaps
+        """Rules are built from `features`. A feature's penalty is taken off its rules' gains."""
+        self.view, self.features, self.penalties = view, np.array(features), penalties
         self.bits = view.arrange(bits)
         self._places = {feature: place for place, feature in enumerate(features)}
 
@@ -67,21 +67,23 @@ class Beam:
         pairs = zip(parents.tolist(), factors.tolist(), strict=True)
         return _proposals([[*rules[parent], f] for parent, f in pairs], chosen, gains, splits)
 
-    def hub_cells(self) -> list[Rule]:
-        """The cells of the features that interact, however weakly, with the most others.
+    def modifier_cells(self) -> list[Rule]:
+        """The cells of the effect modifiers: features that interact weakly with many others.
 
-        Within the cells of the first few hubs, the rest stand out more.
+        Within the cells of the first few, the rest stand out more.
         """
-        usable = np.flatnonzero(np.isfinite(self.handicaps))
+        usable = np.flatnonzero(np.isfinite(self.penalties))
         ranked = self._by_interaction(usable, self.view.all_rows[None])
-        cells = self._rule_bits(self._cells(ranked[:FIRST_HUBS]))
-        rest = self._by_interaction(ranked[FIRST_HUBS : 4 * HUBS], cells)
-        hubs = np.concatenate([ranked[:FIRST_HUBS], rest])[:HUBS]
-        return [cell for count in range(len(hubs)) for cell in self._cells(hubs[: count + 1])]
+        cells = self._rule_bits(self._cells(ranked[:FIRST_MODIFIERS]))
+        rest = self._by_interaction(ranked[FIRST_MODIFIERS : 4 * MODIFIERS], cells)
+        modifiers = np.concatenate([ranked[:FIRST_MODIFIERS], rest])[:MODIFIERS]
+        return [
+            cell for count in range(len(modifiers)) for cell in self._cells(modifiers[: count + 1])
+        ]
 
     def _by_interaction(self, places: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """Rank features by the splits of all others, on both of their sides within each cell."""
-        weights = -self.handicaps[places]
+        weights = -self.penalties[places]
         for side in (self.bits[places], ~self.bits[places]):
             for cell in cells:
                 weights += self._scores(side & cell)[1].sum(1)
@@ -96,7 +98,7 @@ class Beam:
         )
 
     def _scores(self, contexts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return _scores(self.view, np.ascontiguousarray(contexts), self.bits, self.handicaps)
+        return _scores(self.view, np.ascontiguousarray(contexts), self.bits, self.penalties)
 
     def _extensions(self, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The context and the new factor that each flat index into the gains stands for."""
@@ -143,7 +145,7 @@ def _best(gains: np.ndarray, count: int) -> np.ndarray:
 
 @kernel
 def _scores(
-    view: View, contexts: np.ndarray, bits: np.ndarray, handicaps: np.ndarray
+    view: View, contexts: np.ndarray, bits: np.ndarray, penalties: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The gain of each context with each feature and its negation (0: no better), and the split."""
     gains = np.zeros((len(contexts), len(bits), 2))
@@ -166,7 +168,7 @@ def _scores(
             splits[c, f] = excess * excess / variance
             for negated in range(2):
                 part, size = (total - within, rows - inside) if negated else (within, inside)
-                gain = part * part / spread(size, n_rows) - handicaps[f]
+                gain = part * part / spread(size, n_rows) - penalties[f]
                 if gain > before:
                     gains[c, f, negated] = gain
     return gains, splits

@@ -1,4 +1,4 @@
-"""Puts the working model's terms and the rules to the test, each given the others."""
+"""Tests the working model's terms and the rules, each given the others."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -9,10 +9,10 @@ import numpy as np
 from linkagelab.data.table import Group
 from linkagelab.interactions.association import STAND_IN
 from linkagelab.interactions.forward import Selected
-from linkagelab.interactions.links import Confirmed, confirm_rules
 from linkagelab.interactions.loci import Loci
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.rule_sets import RuleSet
+from linkagelab.interactions.rule_tests import Confirmed, confirm_rules
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.terms import Term
 from linkagelab.interactions.testing import Verdict, compare_terms, judge_product
@@ -23,7 +23,7 @@ MAIN_SHAPES = ((1, 0.6), (3, 0.2), (math.inf, 0.2))  # functions of a curve, and
 class Confirmation(NamedTuple):
     confirmed: list[Confirmed]
     refused: Mapping[Group, Verdict]  # products of the working model, with uncorrected evidence
-    model: WorkingModel  # less the products that only echo others
+    model: WorkingModel  # less the products that the others explain
     loci: Loci
     phantoms: Mapping[Group, float]  # with corrected evidence: passed, but one locus could explain
 
@@ -41,12 +41,12 @@ def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Confirmation:
         else:
             confirmed.append(finding)
 
-    def strength(term: Term) -> tuple[int, float]:
+    def rank(term: Term) -> tuple[int, float]:
         trial = selected.trials.get(term.group)
         return len(term.group), -round(trial.evidence, 6) if trial else 0.0
 
     products = [term for term in model.terms if len(term.sizes) > 1 and scope.reports(term.group)]
-    for term in sorted(products, key=strength, reverse=True):
+    for term in sorted(products, key=rank, reverse=True):
         if _within(term.group, confirmed):
             continue
         correction = scope.correction(len(term.group))
@@ -62,10 +62,10 @@ def confirm(selected: Selected, scope: Scope, rules: RuleSet) -> Confirmation:
         refused[term.group] = verdict
         if verdict.on_working_scale - correction <= scope.threshold:
             model = model.without([term])
-    dissected = confirm_rules(model, scope, rules, selected.rules)
-    for finding in dissected.confirmed:
+    tested = confirm_rules(model, scope, rules, selected.rules)
+    for finding in tested.confirmed:
         accept(finding)
-    confirmed += list(_main_effects(model, scope, rules, dissected.loose, confirmed))
+    confirmed += list(_main_effects(model, scope, rules, tested.steps, confirmed))
     return Confirmation(confirmed, refused, model, loci, phantoms)
 
 
@@ -117,8 +117,8 @@ def _main_effect(
     shapes = [(np.arange(term.sizes[0]), share) for term, share in shares.items()]
     correction = scope.correction(1)
     for place, step in enumerate(steps):
-        cost = 0.0 if rules.exact else rules.correction(step.rule) - correction
-        shapes.append((np.array([width + place]), math.exp(-max(cost, 0))))
+        excess = 0.0 if rules.exact else rules.correction(step.rule) - correction
+        shapes.append((np.array([width + place]), math.exp(-max(excess, 0))))
     verdict = compare_terms(
         model.response.take(rows),
         model.null((j,), [], rows, lambda term: absent.isdisjoint(term.group)),

@@ -17,7 +17,7 @@ from linkagelab.interactions.rules import (
     without,
 )
 from linkagelab.interactions.scan import MAX_ORDER, OVERHEAD_WORDS, Mapper, contrast_counts, scan
-from linkagelab.interactions.selection import Surrogate
+from linkagelab.interactions.selection import RuleModel
 from linkagelab.interactions.view import View
 from linkagelab.kernels.counting import padded_words
 
@@ -25,9 +25,9 @@ MAX_ROWS = 65_536  # of a longer table, scans and beams see a sample
 FEWEST_ROWS = 2_048  # an order too costly for all rows is still scanned on so many
 MAX_TARGETS = 4
 NEW_CONTRASTS = 12  # a scan and order
-PROBES = 6  # a pass
-ECHO = 0.6  # the correlation from which a weaker contrast only repeats a stronger one
-COMPARABLE = 1 / 6  # of a set's strength: a subset with so much is taken out of it
+CONDITIONAL_SCANS = 6  # a pass
+COLLINEAR = 0.6  # the correlation from which a weaker contrast only repeats a stronger one
+COMPARABLE = 1 / 6  # of a set's chi-square: a subset with so much is taken out of it
 
 Hit = tuple[float, frozenset[int]]  # a statistic's excess over chance, and the conditions
 
@@ -52,16 +52,16 @@ class Scanner:
         self.composites: list[Rule] = []  # the rest, which conjunctions usually say better
         self.exhaustive_order = self.sampled_order = 1
         self._hits: list[Hit] = []
-        self._probed: set[tuple[Rule, int]] = set()
+        self._conditioned: set[tuple[Rule, int]] = set()
 
-    def note_main_effects(self, surrogate: Surrogate, conditions: np.ndarray) -> None:
-        self._scan(self._targets(surrogate), self.rows, conditions, [])
+    def scan_main_effects(self, model: RuleModel, conditions: np.ndarray) -> None:
+        self._scan(self._targets(model), self.rows, conditions, [])
 
     def scan_all(
-        self, surrogate: Surrogate, suggested: Sequence[Group], report: Callable[[str], object]
+        self, model: RuleModel, suggested: Sequence[Group], report: Callable[[str], object]
     ) -> list[Rule]:
         """All pairs; each order that the budget allows; and the contrasts of suggested groups."""
-        coarse, targets = self.vocabulary.coarse, self._targets(surrogate)
+        coarse, targets = self.vocabulary.coarse, self._targets(model)
         report("order 2")
         found = self._scan(targets, self.rows, coarse, [2])
         few = self.rng.permutation(self.rows)[:FEWEST_ROWS]
@@ -77,26 +77,26 @@ class Scanner:
                 found += self._scan(targets, self.rows, own, [len(group)])
         return found
 
-    def scan_again(self, surrogate: Surrogate, conditions: np.ndarray) -> list[Rule]:
+    def scan_again(self, model: RuleModel, conditions: np.ndarray) -> list[Rule]:
         """Weak contrasts stand out once the strong ones have left the residual."""
-        targets = self._targets(surrogate)
+        targets = self._targets(model)
         order = self._affordable(conditions, len(self.rows), len(targets), 1 / 4)
         return self._scan(targets, self.rows, conditions, range(2, order + 1))
 
-    def probe(self, surrogate: Surrogate, conditions: np.ndarray) -> list[Rule]:
+    def scan_conditionally(self, model: RuleModel, conditions: np.ndarray) -> list[Rule]:
         """Scan for what switches a known feature's effect on or off, within a known context."""
         features = self.features
-        settled = [factor for factor in surrogate.factors if feature_of(factor) in self.contrasts]
+        settled = [factor for factor in model.factors if feature_of(factor) in self.contrasts]
         found: list[Rule] = []
-        done = fruitless = 0
-        for context, feature in self._probes(surrogate):
-            if (context, feature) in self._probed:
+        done = failures = 0
+        for context, feature in self._conditioning(model):
+            if (context, feature) in self._conditioned:
                 continue
-            self._probed.add((context, feature))
+            self._conditioned.add((context, feature))
             inside, holds = features.flags(features.rule_bits([context, alone(feature)]))
             if len(rows := self.rows[inside[self.rows]]) < 32:
                 continue
-            targets = self._targets(surrogate)[:2]
+            targets = self._targets(model)[:2]
             targets = (targets - targets[:, rows].mean(1)[:, None]) * (holds - holds[rows].mean())
             fixed = features.attributes([*context, factor_of(feature), *settled])
             free = np.setdiff1d(conditions, features.of_attributes(fixed))
@@ -104,15 +104,15 @@ class Scanner:
             order = max(order, min(len(features.members(feature)), self.exhaustive_order))
             known = self.contrasts
             found += self._scan(2 * targets, rows, free, range(2, order + 1))
-            done, fruitless = done + 1, fruitless + (self.contrasts == known)
-            if done == PROBES or fruitless == PROBES // 2:
+            done, failures = done + 1, failures + (self.contrasts == known)
+            if done == CONDITIONAL_SCANS or failures == CONDITIONAL_SCANS // 2:
                 break
         return found
 
-    def _probes(self, surrogate: Surrogate) -> Iterator[tuple[Rule, int]]:
+    def _conditioning(self, model: RuleModel) -> Iterator[tuple[Rule, int]]:
         """Contexts and features, the contrasts first."""
-        known = [(without(rule, f), feature_of(f)) for rule in surrogate.rules for f in rule]
-        yield from (probe for probe in known if len(self.features.members(probe[1])) > 1)
+        known = [(without(rule, f), feature_of(f)) for rule in model.rules for f in rule]
+        yield from (pair for pair in known if len(self.features.members(pair[1])) > 1)
         yield from (((), feature) for feature in self.contrasts)
         yield from known
 
@@ -129,16 +129,19 @@ class Scanner:
                 floor = 2 * math.log(counts[order] * len(targets)) + 2
                 best = scan(view, bits, attributes, order, floor, self.run)
                 hits += [(s - floor, frozenset(conditions[list(m)].tolist())) for s, m in best]
-        return self._adopt(self._without_echoes(hits))
+        return self._adopt(self._without_collinear(hits))
 
-    def _without_echoes(self, hits: list[Hit]) -> list[Hit]:
+    def _without_collinear(self, hits: list[Hit]) -> list[Hit]:
         hits = sorted(hits, key=lambda hit: -hit[0])
         bits = self.features.bits([self.features.contrast(members) for _, members in hits])
         kept: list[int] = []
         taken: Counter[int] = Counter()
         for i, (_, members) in enumerate(hits):
             full = len(members) > 1 and taken[len(members)] == NEW_CONTRASTS
-            if full or (np.abs(self.features.correlations(bits[[i]], bits[kept])) > ECHO).any():
+            if (
+                full
+                or (np.abs(self.features.correlations(bits[[i]], bits[kept])) > COLLINEAR).any()
+            ):
                 continue
             kept.append(i)
             taken[len(members)] += 1
@@ -147,12 +150,12 @@ class Scanner:
     def _adopt(self, hits: list[Hit]) -> list[Rule]:
         """Update the contrasts. Returns the new ones, and for each pair its four cells."""
         self._hits += hits
-        atoms = _reduced(self._hits)
-        self.contrasts = [self.features.contrast(atom) for atom in atoms if len(atom) > 1]
+        minimal = _reduced(self._hits)
+        self.contrasts = [self.features.contrast(subset) for subset in minimal if len(subset) > 1]
         found: list[Rule] = []
         for _, members in hits:
             rule = alone(self.features.contrast(members))
-            (found if members in atoms else self.composites).append(rule)
+            (found if members in minimal else self.composites).append(rule)
             if len(members) == 2:
                 found += cells_of(members)
         return found
@@ -163,9 +166,9 @@ class Scanner:
         work = np.cumsum(counts) * targets * (padded_words(rows) + OVERHEAD_WORDS)
         return int(np.clip((work <= share * self.budget).sum() - 1, 2, MAX_ORDER))
 
-    def _targets(self, surrogate: Surrogate) -> np.ndarray:
+    def _targets(self, model: RuleModel) -> np.ndarray:
         """The residuals, targets by rows. Many classes are pooled, with random signs."""
-        residuals = surrogate.residuals
+        residuals = model.residuals
         if residuals.shape[1] <= MAX_TARGETS:
             return residuals.T
         signs = self.rng.choice([-1, 1], (MAX_TARGETS, residuals.shape[1]))
@@ -174,15 +177,17 @@ class Scanner:
 
 def _reduced(hits: list[Hit]) -> list[frozenset[int]]:
     """Take each set out of those that contain it, unless it is much weaker. Strongest first."""
-    atoms: dict[frozenset[int], float] = {}
+    minimal: dict[frozenset[int], float] = {}
     queue = sorted(hits, key=lambda hit: len(hit[1]))
     while queue:
-        strength, new = queue.pop(0)
-        for atom, other in atoms.items():
-            if atom <= new and other >= COMPARABLE * strength:
-                new -= atom
+        statistic, new = queue.pop(0)
+        for subset, other in minimal.items():
+            if subset <= new and other >= COMPARABLE * statistic:
+                new -= subset
         if new:
-            wholes = [a for a, other in atoms.items() if new < a and strength >= COMPARABLE * other]
-            queue += [(atoms.pop(whole), whole - new) for whole in wholes]
-            atoms[new] = strength
-    return sorted(atoms, key=lambda atom: -atoms[atom])
+            wholes = [
+                a for a, other in minimal.items() if new < a and statistic >= COMPARABLE * other
+            ]
+            queue += [(minimal.pop(whole), whole - new) for whole in wholes]
+            minimal[new] = statistic
+    return sorted(minimal, key=lambda subset: -minimal[subset])

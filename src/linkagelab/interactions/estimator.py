@@ -50,8 +50,9 @@ SHARED_DOCUMENTATION = """
 
     Parameters
     ----------
-    alpha : bounds the chance of reporting any false group, over the whole search.
-    effort : scales the search's budget, which counts work and not seconds.
+    alpha : the family-wise error rate: a bound on the chance of reporting any false group.
+    effort : scales the budget of the scans above order 2 and of the predictor. The budget counts
+        operations and not seconds, so results do not depend on the machine.
     n_jobs : threads for the scans; -1 is one a core. The result does not depend on it.
     verbose : whether to show progress.
     random_state : decides which rows a scan samples, if it must.

@@ -132,7 +132,7 @@ def _affordable(linkage: Linkage, scope: Scope, size_of: Callable[[int], int]) -
 def _rules(linkage: Linkage, scope: Scope) -> Iterator[Block]:
     """The rules that are confirmed or add to the smooth terms, with their parts."""
     model, rules = linkage.selected.model, linkage.rules
-    terms = [term for term in map(rule_term, rules.strengths) if scope.searches(term.group)]
+    terms = [term for term in map(rule_term, rules.evidence) if scope.searches(term.group)]
     if rules.exact:
         yield Block(Prior(np.ones(len(terms)), EXACT_VARIANCE), tuple(t.rule for t in terms))
         return

@@ -17,7 +17,7 @@ from linkagelab.interactions.screen import MAX_PRODUCT_ORDER, Hit, screen
 from linkagelab.interactions.terms import SHAPE_SHARES, Term, merged, places_in, rule_term
 from linkagelab.interactions.testing import Shapes, Verdict, shape_evidence
 from linkagelab.stats.categorical import MAX_COUPLED
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 
 ROUNDS = 5
 ENTRY = 1.0  # corrected evidence with which a term enters; findings need more
@@ -80,12 +80,12 @@ def with_products(
 
 
 def useful_rules(model: WorkingModel, rules: RuleSet, terms: Sequence[Term]) -> list[Term]:
-    """The rules that add to the model more than naming them costs, given their factors."""
+    """The rules whose evidence, given the model and their factors, exceeds their code length."""
     chosen: list[Term] = []
     for term in terms:
         factors = [rule_term((factor,)) for factor in term.rule] if len(term.rule) > 1 else []
-        cost = rules.cost(term.rule)
-        if _evidence(model, term, factors, chosen, [(np.arange(1), 1.0)], cost).evidence > cost:
+        length = rules.code_length(term.rule)
+        if _evidence(model, term, factors, chosen, [(np.arange(1), 1.0)], length).evidence > length:
             chosen.append(term)
     return chosen
 
@@ -110,7 +110,7 @@ def _evidence(
     shapes: Shapes,
     needed: float,
 ) -> Verdict:
-    """Given the model, and those terms chosen since its fit that the term could echo.
+    """Given the model, and those terms chosen since its fit that are correlated with the term.
 
     The score needs no new fit. That of a few classes overstates sparse cells, so one that reaches
     the `needed` evidence is followed by the likelihood ratio.
@@ -133,7 +133,7 @@ def _evidence(
         null = np.concatenate([nuisance, as_functions(linear)])
         comparison = response.compare(null, values[places], near=linear)
         ratio = comparison.likelihood_ratio(np.arange(len(places)), bound)
-        evidence = float(surprise(ratio, freedom)) + math.log(share)
+        evidence = float(chi2_evidence(ratio, freedom)) + math.log(share)
     return Verdict(evidence, float(bounds.max()), best)
 
 

@@ -10,8 +10,8 @@ from linkagelab.data.table import Group
 from linkagelab.interactions.association import stand_ins
 from linkagelab.interactions.confirm import Confirmation, confirm
 from linkagelab.interactions.forward import Selected
-from linkagelab.interactions.links import Confirmed
 from linkagelab.interactions.rule_sets import RuleSet
+from linkagelab.interactions.rule_tests import Confirmed
 from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scan import Mapper
 from linkagelab.interactions.scope import Scope
@@ -37,7 +37,7 @@ class Linkage:
     @property
     def exact(self) -> bool:
         """Whether rules on the blocks' attributes account for every label."""
-        needed = attributes_of(factor for rule in self.rules.strengths for factor in rule)
+        needed = attributes_of(factor for rule in self.rules.evidence for factor in rule)
         return self.rules.exact and set(needed) <= set().union(*self.blocks)
 
 

@@ -1,8 +1,8 @@
-"""Proposes rules near those of a surrogate, and new ones by beam search."""
+"""Proposes rules near the selected ones, and new ones by beam search."""
 
 import numpy as np
 
-from linkagelab.interactions.beam import HUBS, Beam, Proposal
+from linkagelab.interactions.beam import MODIFIERS, Beam, Proposal
 from linkagelab.interactions.features import Features
 from linkagelab.interactions.rules import (
     Rule,
@@ -12,7 +12,7 @@ from linkagelab.interactions.rules import (
     without,
 )
 from linkagelab.interactions.scan import OVERHEAD_WORDS
-from linkagelab.interactions.selection import Surrogate
+from linkagelab.interactions.selection import RuleModel
 from linkagelab.interactions.view import View
 from linkagelab.kernels.counting import padded_words
 
@@ -24,35 +24,35 @@ def propose(
     features: Features,
     rows: np.ndarray,
     budget: float,
-    surrogate: Surrogate,
+    model: RuleModel,
     seeds: list[Rule],
     others: list[int],
-    afresh: bool,
+    restart: bool,
 ) -> list[Proposal]:
-    """The seeds' neighbours, with a factor added, replaced or negated; and beams, if afresh.
+    """The seeds' neighbours, with a factor added, replaced or negated; and beams, on a restart.
 
-    New factors are conditions on the surrogate's attributes, or the `others`.
+    New factors are conditions on the model's attributes, or the `others`.
     """
-    own = features.of_attributes(features.attributes(surrogate.factors))
-    if afresh:  # thresholds are refined afterwards
+    own = features.of_attributes(features.attributes(model.factors))
+    if restart:  # thresholds are refined afterwards
         own = np.intersect1d(own, features.main_effects)
     usable = sorted({*own.tolist(), *others})
     pool = list(dict.fromkeys(usable + [feature_of(factor) for rule in seeds for factor in rule]))
-    if not usable or surrogate.exact:
+    if not usable or model.exact:
         return []
-    handicaps = np.array([len(features.members(feature)) - 1.0 for feature in pool])
-    handicaps[len(usable) :] = np.inf
-    worst = np.argsort(-(surrogate.residuals**2).sum(0), kind="stable")[:MAX_TARGETS]
+    penalties = np.array([len(features.members(feature)) - 1.0 for feature in pool])
+    penalties[len(usable) :] = np.inf
+    worst = np.argsort(-(model.residuals**2).sum(0), kind="stable")[:MAX_TARGETS]
     level_work = len(worst) * len(pool) * (padded_words(len(rows)) + OVERHEAD_WORDS)
     width = int(np.clip(budget / 64 / level_work, 4, MAX_WIDTH / len(worst)))
     contexts = _neighbours(seeds)[: 32 * width]
     bits, proposals = features.bits(pool), []
     for target in worst:
-        beam = Beam(View.of(surrogate.residuals[:, target], rows), pool, bits, handicaps)
-        if afresh:
+        beam = Beam(View.of(model.residuals[:, target], rows), pool, bits, penalties)
+        if restart:
             proposals += beam.grow(width, max(32 // len(worst), 2))
-        if afresh and target == worst[0] and len(pool) * level_work <= budget / 4:
-            proposals += beam.complete(beam.hub_cells(), 2**HUBS)
+        if restart and target == worst[0] and len(pool) * level_work <= budget / 4:
+            proposals += beam.complete(beam.modifier_cells(), 2**MODIFIERS)
         if contexts:
             proposals += beam.complete(contexts, max(128 // len(worst), 8))
     return [

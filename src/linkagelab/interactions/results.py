@@ -8,9 +8,9 @@ from linkagelab.interactions.effects import Estimates, estimate_effects
 from linkagelab.interactions.fitting import fit_predictor
 from linkagelab.interactions.group_tables import GroupTable, TableAxis, Tabulator
 from linkagelab.interactions.groups import Linkage
-from linkagelab.interactions.links import Confirmed
 from linkagelab.interactions.predictor import Predictor
 from linkagelab.interactions.rule_sets import Reach
+from linkagelab.interactions.rule_tests import Confirmed
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.wide.calibration import Quantiles
 

@@ -32,7 +32,7 @@ class Reach(NamedTuple):
 
 @dataclass(frozen=True)
 class RuleSet:
-    strengths: dict[Spelled, float]  # the rules, strongest first: evidence given one another
+    evidence: dict[Spelled, float]  # for each rule given the others, the greatest first
     levels: np.ndarray  # what they were fitted to, for each of the sample's rows
     log_counts: np.ndarray  # for each order, the logarithm of the number of features
     exact_evidence: float  # against shuffled labels being fitted exactly, if these were
@@ -43,8 +43,8 @@ class RuleSet:
         """Whether the rules fit every row, and chance is no likely reason."""
         return self.exact_evidence > 0
 
-    def cost(self, rule: Spelled) -> float:
-        """The logarithm of the number of rules of this shape."""
+    def code_length(self, rule: Spelled) -> float:
+        """In nats: the logarithm of the number of rules of this shape."""
         features = sum(self.log_counts[len(feature)] for _, feature in rule)
         return features + (len(rule) - 1) * math.log(2) - math.lgamma(len(rule))
 
@@ -55,12 +55,14 @@ class RuleSet:
         Both series sum to one. Either of two statistics may show the effect.
         """
         shapes = [len(rule), *(len(feature) for _, feature in rule)]
-        return self.cost(rule) + math.log(2 * math.prod(m * (m + 1) for m in shapes) / RULES_SHARE)
+        return self.code_length(rule) + math.log(
+            2 * math.prod(m * (m + 1) for m in shapes) / RULES_SHARE
+        )
 
     @property
-    def link_correction(self) -> float:
-        """A link is tested given the rest of its rule, so chance had so many conditions to try."""
-        return self.log_counts[1] + math.log(max(sum(map(len, self.strengths)), 1))
+    def conditional_correction(self) -> float:
+        """For a pair of factors, given the rest of their rule: the conditions that were tried."""
+        return self.log_counts[1] + math.log(max(sum(map(len, self.evidence)), 1))
 
     def corrected(self, evidence: float, correction: float) -> float:
         """A part of an exact fit needs no correction, but is no surer than the whole."""
@@ -92,15 +94,15 @@ def find_rules(
     budget = scope.budget(0 if len(scope.dropped) else codes.size)
     suggested = [tuple(map(attributes.index, group)) for group in scope.suggested]
     search = search_rules(features, vocabulary, classes, budget, suggested, rng, run, report)
-    surrogate = search.surrogate
-    strengths = dict(zip(map(features.spell, surrogate.rules), surrogate.strengths, strict=True))
+    model = search.model
+    selected = dict(zip(map(features.spell, model.rules), model.evidence, strict=True))
     evidence = -math.inf
-    allowed = all(scope.searches(attributes_of(rule)) for rule in strengths)
-    if surrogate.exact and allowed and numbers is None:
-        evidence = _exact_evidence(list(strengths), features.log_counts, np.bincount(labels))
+    allowed = all(scope.searches(attributes_of(rule)) for rule in selected)
+    if model.exact and allowed and numbers is None:
+        evidence = _exact_evidence(list(selected), features.log_counts, np.bincount(labels))
         evidence = evidence if evidence > scope.threshold else -math.inf
     reach = Reach(search.exhaustive_order, search.sampled_order, search.scanned_rows, len(rows))
-    return RuleSet(strengths, levels, features.log_counts, evidence, reach)
+    return RuleSet(selected, levels, features.log_counts, evidence, reach)
 
 
 def _exact_evidence(rules: list[Spelled], log_counts: np.ndarray, counts: np.ndarray) -> float:

@@ -10,7 +10,7 @@ from linkagelab.data.table import Group
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.terms import SHAPE_SHARES
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 from linkagelab.stats.glm import gram
 
 WORK = 6e8  # multiplications for the pairs, and again for the triples
@@ -157,6 +157,6 @@ def _best(
     ]
     shares = np.log(SHAPE_SHARES[: len(statistics)])[:, None]
     evidence = (
-        surprise(statistics[:, places], freedom[:, places]) + shares - scope.correction(order)
+        chi2_evidence(statistics[:, places], freedom[:, places]) + shares - scope.correction(order)
     )
     return zip(evidence.max(0).tolist(), evidence.argmax(0).tolist(), places.tolist(), strict=True)

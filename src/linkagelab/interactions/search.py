@@ -1,4 +1,4 @@
-"""The interaction search: scans and beams propose rules, and least squares chooses among them."""
+"""The search for rules: scans and beam searches propose them, and stepwise regression selects."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -16,19 +16,19 @@ from linkagelab.interactions.rules import (
     feature_of,
 )
 from linkagelab.interactions.scan import Mapper
-from linkagelab.interactions.selection import Selector, Surrogate
+from linkagelab.interactions.selection import RuleModel, Selector
 from linkagelab.interactions.stepwise import Classes
 
 PASSES = 3
 ROUNDS = 25
-RETRIALS = 6
+BACKTRACKS = 6
 PROGRESS = 0.01  # of the squared error that is explained or, if that is less, of what is left
 
 
 class Search(NamedTuple):
     """The rules that were chosen, and how far the scans reached."""
 
-    surrogate: Surrogate
+    model: RuleModel
     scanned_rows: int
     exhaustive_order: int
     sampled_order: int
@@ -66,11 +66,13 @@ class _Searcher:
         self._propose = partial(propose, features, self.scanner.rows, budget)
         self._coarse = vocabulary.coarse
 
-    def run(self, suggested: Sequence[Group], report: Callable[[str], object]) -> Surrogate:
+    def run(self, suggested: Sequence[Group], report: Callable[[str], object]) -> RuleModel:
         scanner = self.scanner
-        scanner.note_main_effects(self.selector.empty(), self._coarse)
+        scanner.scan_main_effects(self.selector.empty(), self._coarse)
         best = self.selector.select([], [alone(c) for c in self._coarse.tolist()])
-        found = scanner.scan_all(best, suggested, report) + scanner.probe(best, self._coarse)
+        found = scanner.scan_all(best, suggested, report) + scanner.scan_conditionally(
+            best, self._coarse
+        )
         report("growing rules")
         best = self._grow(best, found)
         for _ in range(PASSES - 1):
@@ -78,54 +80,56 @@ class _Searcher:
                 break
             report("scanning the residual")
             before = best
-            found = scanner.scan_again(best, self._coarse) + scanner.probe(best, self._coarse)
+            found = scanner.scan_again(best, self._coarse) + scanner.scan_conditionally(
+                best, self._coarse
+            )
             found, scanner.composites = found + scanner.composites, []
             if found:
                 best = self._grow(best, found)
             if set(best.rules) == set(before.rules) or not self._advances(best, [before]):
                 break
-        return self._reconsider(best)
+        return self._backtrack(best)
 
-    def _grow(self, best: Surrogate, found: list[Rule]) -> Surrogate:
-        """Try the rules' neighbours while that helps, and start afresh whenever it does not."""
+    def _grow(self, best: RuleModel, found: list[Rule]) -> RuleModel:
+        """Try the rules' neighbours while that helps, and otherwise restart the beam search."""
         contrasts = self.scanner.contrasts
         found = found + [alone(contrast) for contrast in contrasts]
         completed: set[Rule] = set()
-        earlier, afresh, idle = [best._replace(residuals=np.empty(0))], True, 0
+        earlier, restart, idle = [best._replace(residuals=np.empty(0))], True, 0
         for _ in range(ROUNDS):
-            seeds = [rule for rule in best.rules if afresh or rule not in completed]
+            seeds = [rule for rule in best.rules if restart or rule not in completed]
             completed.update(seeds)
-            proposals = self._propose(best, seeds, [*self._coarse.tolist(), *contrasts], afresh)
+            proposals = self._propose(best, seeds, [*self._coarse.tolist(), *contrasts], restart)
             best = self.selector.select(best.rules, found, proposals)
             seen = any(set(best.rules) == set(other.rules) for other in earlier)
             idle = 0 if not seen and self._advances(best, earlier) else idle + 1
-            if seen if afresh else idle > 1:
+            if seen if restart else idle > 1:
                 break
             earlier.append(best._replace(residuals=np.empty(0)))
-            afresh = idle > 0 and not afresh
+            restart = idle > 0 and not restart
         return best
 
-    def _advances(self, new: Surrogate, earlier: list[Surrogate]) -> bool:
-        """Prices depend on the rules present, so rules can replace one another without end."""
+    def _advances(self, new: RuleModel, earlier: list[RuleModel]) -> bool:
+        """Penalties depend on the rules present, so rules can replace one another without end."""
         step = self._least_progress(new)
         return new.error < min(other.error for other in earlier) - step or (
             new.objective < min(other.objective for other in earlier) - step
         )
 
-    def _least_progress(self, surrogate: Surrogate) -> float:
+    def _least_progress(self, model: RuleModel) -> float:
         return max(
-            PROGRESS * min(surrogate.error, self.selector.classes.total_error - surrogate.error),
+            PROGRESS * min(model.error, self.selector.classes.total_error - model.error),
             1e-6,
         )
 
-    def _reconsider(self, best: Surrogate) -> Surrogate:
-        """Do without the strongest conjunction, for as long as that ends in a better surrogate.
+    def _backtrack(self, best: RuleModel) -> RuleModel:
+        """Refit without the strongest conjunction, for as long as that ends in a better model.
 
         A rule taken too early is too broad, and others then serve only to correct it.
         """
         tried: set[Rule] = set()
         failures = 0
-        while failures < 2 and len(tried) < RETRIALS:
+        while failures < 2 and len(tried) < BACKTRACKS:
             banned = [rule for rule in best.rules if len(rule) > 1 and rule not in tried][:1]
             if not banned or len(best.rules) < 3:
                 break

@@ -1,4 +1,4 @@
-"""The search's surrogate: the rules whose evidence outweighs the cost of naming them."""
+"""Selects rules by minimum description length (Rissanen, 1978)."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -21,17 +21,17 @@ from linkagelab.interactions.rules import (
 from linkagelab.interactions.stepwise import Classes, Stepwise
 from linkagelab.kernels.counting import add_over_rows, first_distinct
 
-MARGIN = 1.0  # nats that a rule must gain beyond the cost of naming it
-NOVELTY = 8  # factors' worth of prior belief that the next feature is a new one
+MARGIN = 1.0  # nats by which a rule's evidence must exceed its code length
+CONCENTRATION = 8  # factors' worth of prior belief that the next feature is a new one
 
 
-class Surrogate(NamedTuple):
+class RuleModel(NamedTuple):
     rules: list[Rule]  # the strongest first
-    strengths: list[float]  # each rule's surprise, given the others
+    evidence: list[float]  # for each rule, given the others
     residuals: np.ndarray  # rows by targets
     noise: float  # their variance
     error: float  # their sum of squares
-    objective: float  # that error plus the rules' prices
+    objective: float  # that error plus the rules' penalties
 
     @property
     def factors(self) -> list[int]:
@@ -46,9 +46,9 @@ class Selector:
     def __init__(self, features: Features, classes: Classes) -> None:
         self.features, self.classes, self.labels = features, classes, classes.labels
 
-    def empty(self) -> Surrogate:
+    def empty(self) -> RuleModel:
         residuals = self.classes.targets[self.labels]
-        return Surrogate([], [], residuals, 1.0, self.classes.total_error, np.inf)
+        return RuleModel([], [], residuals, 1.0, self.classes.total_error, np.inf)
 
     def select(
         self,
@@ -56,39 +56,36 @@ class Selector:
         candidates: Sequence[Rule] = (),
         proposals: Sequence[Proposal] = (),
         *,
-        share: float = 1.0,
         banned: Collection[Rule] = (),
-    ) -> Surrogate:
-        """Start from the present rules, and choose among them, their parts and the newcomers.
-
-        A rule need only gain `share` of its price.
-        """
+    ) -> RuleModel:
+        """Start from the present rules, and choose among them, their parts and the newcomers."""
         proposed = [rule for p in proposals for rule in (p.rule, p.sibling)]
         rules = list(dict.fromkeys([(), *present, *self._parts(present), *candidates, *proposed]))
-        costs = self._costs(rules, len(present))
+        code_lengths = self._code_lengths(rules, len(present))
         places = {rule: place for place, rule in enumerate(rules)}
         for p in {p.rule: p for p in proposals}.values():
-            if p.split > max(2 * (cost := costs[places[p.rule]]), 1.5 * p.gain):
-                costs[[places[p.rule], places[p.sibling]]] = cost / 2  # one name serves both
+            if p.split > max(2 * (length := code_lengths[places[p.rule]]), 1.5 * p.gain):
+                # The two sides of one split share its code.
+                code_lengths[[places[p.rule], places[p.sibling]]] = length / 2
         bits = self.features.rule_bits(rules)
-        by_cost = np.argsort(costs[1:], kind="stable") + 1
-        kept = np.union1d(by_cost[first_distinct(bits[by_cost])], np.arange(len(present) + 1))
+        by_length = np.argsort(code_lengths[1:], kind="stable") + 1
+        kept = np.union1d(by_length[first_distinct(bits[by_length])], np.arange(len(present) + 1))
         kept = np.setdiff1d(kept, [places.get(rule, -1) for rule in banned])
         model = Stepwise(bits[kept], self.classes)
         for place in range(1, len(present) + 1):
             model.add(place)
-        objective = model.optimise(costs[kept], share)
-        chosen, strengths = kept[model.chosen], model.surprises()
+        objective = model.optimise(code_lengths[kept])
+        chosen, evidence = kept[model.chosen], model.evidence()
         residuals = self.classes.targets[self.labels]
         add_over_rows(bits[chosen], -model.coefficients, residuals)
-        order = np.argsort(-strengths[1:].round(6), kind="stable") + 1
+        order = np.argsort(-evidence[1:].round(6), kind="stable") + 1
         ranked = [rules[place] for place in chosen[order]]
-        return Surrogate(
-            ranked, strengths[order].tolist(), residuals, model.noise, model.error, objective
+        return RuleModel(
+            ranked, evidence[order].tolist(), residuals, model.noise, model.error, objective
         )
 
     def _parts(self, rules: list[Rule]) -> list[Rule]:
-        """Each rule less a factor, each feature and condition alone, and corrections' siblings."""
+        """Each rule less a factor, features and conditions alone, and each split's other side."""
         features = sorted({feature_of(factor) for rule in rules for factor in rule})
         features += [member for feature in features for member in self.features.members(feature)]
         shorter = [without(rule, factor) for rule in rules for factor in rule]
@@ -101,8 +98,8 @@ class Selector:
         ]
         return shorter + siblings + [alone(feature) for feature in features]
 
-    def _costs(self, rules: list[Rule], n_present: int) -> np.ndarray:
-        """The nats it takes to name each rule. Features that other present rules use are cheaper.
+    def _code_lengths(self, rules: list[Rule], n_present: int) -> np.ndarray:
+        """In nats. Features that other present rules use have shorter codes.
 
         The present rules come first, after the constant.
         """
@@ -115,7 +112,9 @@ class Selector:
         own = np.arange(len(rules)) <= n_present
         used = np.array([uses[f] for f in features.tolist()])[places] - own[:, None]
         total = (uses.total() - own * lengths)[:, None]
-        shares = (used.clip(0) + chance[places] * (total + NOVELTY)) / (2 * total + NOVELTY)
+        shares = (used.clip(0) + chance[places] * (total + CONCENTRATION)) / (
+            2 * total + CONCENTRATION
+        )
         by_factor = orders[places] - 1 - np.log(shares / 2)
-        naming = (by_factor * (matrix >= 0)).sum(1) - gammaln(lengths + 1)
-        return np.maximum(naming, lengths) + np.log(lengths.clip(1)) + MARGIN
+        unordered = (by_factor * (matrix >= 0)).sum(1) - gammaln(lengths + 1)
+        return np.maximum(unordered, lengths) + np.log(lengths.clip(1)) + MARGIN

@@ -36,7 +36,7 @@ def rediscounted(scope: Scope, rules: RuleSet, selected: Selected) -> Selected:
         return selected
     others = [term for term in selected.rules if len(term.group) > SMALL_GROUP]
     chosen = sum(scope.correction(len(term.group)) for term in model.terms if len(term.sizes) > 1)
-    chosen += sum(rules.cost(term.rule) for term in [*model.terms, *others] if term.rule)
+    chosen += sum(rules.code_length(term.rule) for term in [*model.terms, *others] if term.rule)
     sample = weighed(model.extended(others), 2 * chosen)
     if np.allclose(sample.response.weights, model.response.weights, rtol=0.02):
         return selected
@@ -85,7 +85,7 @@ def propose_terms(
             t for t, discrete in zip(model.terms, few, strict=True) if not discrete
         )
     rules = find_rules(sample, scope, offset, rng, run, report)
-    terms = [term for term in map(rule_term, rules.strengths) if scope.searches(term.group)]
+    terms = [term for term in map(rule_term, rules.evidence) if scope.searches(term.group)]
     known = [j for group in [*(term.group for term in terms), *scope.suggested] for j in group]
     if selected:
         model = selected.model

@@ -1,4 +1,4 @@
-"""Chooses rules by least squares: add, drop or swap one while evidence outweighs cost.
+"""Stepwise regression on rules: add, drop or swap one while the penalised error falls.
 
 Everything follows from joint counts. The model keeps each candidate's regression on the chosen
 rules, which makes every possible move's gain exact and a move itself one rank-one update.
@@ -12,7 +12,7 @@ from linkagelab.interactions.features import Features
 from linkagelab.interactions.view import NOISE_FLOOR
 from linkagelab.kernels.counting import joint_counts
 from linkagelab.kernels.jit import kernel, routine
-from linkagelab.stats.evidence import critical_value, sparse_critical_value, surprise
+from linkagelab.stats.evidence import chi2_evidence, critical_value, sparse_critical_value
 
 INDEPENDENT = 1e-4  # rows: a candidate nearer than this to the chosen rules' span adds nothing
 MAX_RULES = 600
@@ -83,27 +83,28 @@ class Stepwise:
         """The squared error that dropping each chosen rule would add."""
         return (self.coefficients**2).sum(1) / self._diagonal()
 
-    def surprises(self) -> np.ndarray:
-        """The evidence for each chosen rule, given the others, on the scale of the prices."""
-        return surprise(self.losses() / self._scales[self.chosen], self.classes.freedom)
+    def evidence(self) -> np.ndarray:
+        """The evidence for each chosen rule, given the others, on the scale of the penalties."""
+        return chi2_evidence(self.losses() / self._scales[self.chosen], self.classes.freedom)
 
-    def optimise(self, costs: np.ndarray, share: float) -> float:
-        """Lower the error plus this share of the chosen rules' prices, and return that sum.
+    def optimise(self, code_lengths: np.ndarray) -> float:
+        """Lower the squared error plus the chosen rules' penalties, and return that sum.
 
-        A price is the gain that chance exceeds as rarely as the cost, in nats, says. It is
+        A penalty is the chi-square whose evidence equals the rule's code length. It is
         measured against the classes' whole variance, since the residual's is uneven, and is
         higher for a rule full of rare classes, or with few rows a class, whose gains have a heavy
         tail.
         """
         freedom = self.classes.freedom
-        prices = self._scales * critical_value(costs, freedom)
+        penalties = self._scales * critical_value(code_lengths, freedom)
         if freedom > 1:
-            prices = np.maximum(prices, sparse_critical_value(costs, freedom + 1, self._sizes))
-        prices *= share
+            penalties = np.maximum(
+                penalties, sparse_critical_value(code_lengths, freedom + 1, self._sizes)
+            )
         for _ in range(4 * MAX_RULES):
-            savings = prices[self.chosen] - self.losses()
+            savings = penalties[self.chosen] - self.losses()
             savings[0] = -np.inf
-            gains = (self.sums**2).sum(1) / np.maximum(self.norms, INDEPENDENT) - prices
+            gains = (self.sums**2).sum(1) / np.maximum(self.norms, INDEPENDENT) - penalties
             gains[self.norms < INDEPENDENT] = -np.inf
             if savings.max() > 1e-6:
                 self.drop(int(savings.argmax()))
@@ -112,13 +113,19 @@ class Stepwise:
             else:
                 lengths = (np.sqrt((part**2).sum(1)) for part in (self.sums, self.coefficients))
                 place, candidate = _best_swap(
-                    self._state, self._diagonal(), self.norms, self.sums, prices, savings, *lengths
+                    self._state,
+                    self._diagonal(),
+                    self.norms,
+                    self.sums,
+                    penalties,
+                    savings,
+                    *lengths,
                 )
                 if place < 0:
                     break
                 self.drop(place)
                 self.add(candidate)
-        return self.error + prices[self.chosen].sum()
+        return self.error + penalties[self.chosen].sum()
 
     def add(self, candidate: int) -> None:
         """Does nothing if the chosen rules already span the candidate."""
@@ -184,7 +191,7 @@ def _best_swap(
     diagonal: np.ndarray,
     norms: np.ndarray,
     sums: np.ndarray,
-    prices: np.ndarray,
+    penalties: np.ndarray,
     savings: np.ndarray,
     sum_lengths: np.ndarray,
     coefficient_lengths: np.ndarray,
@@ -196,7 +203,7 @@ def _best_swap(
         for j in range(len(norms)):
             share = state[i, j] / diagonal[i]
             norm = norms[j] + share * state[i, j]
-            needed = (best + prices[j] - savings[i]) * norm
+            needed = (best + penalties[j] - savings[i]) * norm
             at_most = (sum_lengths[j] + abs(share) * coefficient_lengths[i]) ** 2
             if norm < INDEPENDENT or at_most <= needed:
                 continue
@@ -204,5 +211,5 @@ def _best_swap(
             for t in range(sums.shape[1]):
                 squares += (sums[j, t] + share * state[i, first_target + t]) ** 2
             if squares > needed:
-                best, place, candidate = squares / norm - prices[j] + savings[i], i, j
+                best, place, candidate = squares / norm - penalties[j] + savings[i], i, j
     return place, candidate

@@ -9,7 +9,7 @@ import numpy as np
 from linkagelab.data.table import Group
 from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.terms import Term, merged, places_in
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 from linkagelab.stats.responses import Response
 from linkagelab.stats.scores import EfficientScore, Statistic
 
@@ -54,7 +54,7 @@ def compare_terms(
     for shape in np.argsort(-bounds).tolist():
         (value, freedom), evidence = statistics[shape], bounds[shape]
         if evidence > max(needed, best.evidence) and freedom and not certain:
-            evidence = surprise(ratio(shapes[shape][0], value), freedom) + math.log(
+            evidence = chi2_evidence(ratio(shapes[shape][0], value), freedom) + math.log(
                 shapes[shape][1]
             )
         if evidence > best.evidence:
@@ -64,7 +64,9 @@ def compare_terms(
 
 def shape_evidence(score: EfficientScore, shapes: Shapes) -> tuple[list[Statistic], np.ndarray]:
     statistics = [score.statistic(places) for places, _ in shapes]
-    return statistics, surprise(*np.transpose(statistics)) + np.log([share for _, share in shapes])
+    return statistics, chi2_evidence(*np.transpose(statistics)) + np.log(
+        [share for _, share in shapes]
+    )
 
 
 def judge_product(

@@ -59,14 +59,15 @@ def spread(count: float, n_rows: float) -> float:
 
 @kernel
 def _arrange(bits: np.ndarray, rows: np.ndarray, n_words: int) -> np.ndarray:
-    arranged = aligned_bitsets(len(bits), n_words)
-    per_word = -(-len(rows) // n_words)
-    for f in range(len(bits)):
-        source = bits[f]
-        for w in range(n_words):
-            word, some = ZERO, rows[w * per_word : (w + 1) * per_word]
-            for i in range(len(some)):
-                held = source[some[i] >> np.uint64(6)] >> (some[i] & np.uint64(63))
-                word |= (held & ONE) << np.uint64(i)
-            arranged[f, w] = word
+    """A row at a time, for all bitsets at once."""
+    arranged, by_word = aligned_bitsets(len(bits), n_words), np.ascontiguousarray(bits.T)
+    per_word, words = -(-len(rows) // n_words), np.empty(len(bits), np.uint64)
+    for w in range(n_words):
+        words[:] = ZERO
+        for i, row in enumerate(rows[w * per_word : (w + 1) * per_word]):
+            source, shift = by_word[row >> np.uint64(6)], row & np.uint64(63)
+            for f in range(len(words)):
+                words[f] |= (source[f] >> shift & ONE) << np.uint64(i)
+        for f in range(len(words)):
+            arranged[f, w] = words[f]
     return arranged

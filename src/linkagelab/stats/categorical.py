@@ -202,13 +202,13 @@ class ClassComparison:
     @cached_property
     def _nulls(self) -> list[tuple[Categorical, Link, Fit]]:
         ordered = replace(self.response, values=self._ranks[self.response.values])
-        nulls, rival = [(self.response, self.response.link, self.fit)], self.fit.likelihood.value
+        nulls, to_beat = [(self.response, self.response.link, self.fit)], self.fit.likelihood.value
         for link in [PROBIT, IDENTITY] + [LOGIT] * (len(ordered.totals) > 2):
             start = ordered.start(link, len(self.null))
             if link is PROBIT and len(start) == 1:
                 start = self.fit.coefficients / LOGIT_PER_PROBIT
             likelihood = partial(link.likelihood, ordered.values, ordered.weights)
-            nulls.append((ordered, link, maximise(self.null, likelihood, start, rival=rival)))
+            nulls.append((ordered, link, maximise(self.null, likelihood, start, to_beat=to_beat)))
         return nulls
 
     @cached_property

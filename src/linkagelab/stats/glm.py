@@ -36,7 +36,7 @@ def maximise(
     precision: np.ndarray | float = RIDGE,
     steps: int = 60,
     enough: float = np.inf,
-    rival: float = -np.inf,
+    to_beat: float = -np.inf,
     baseline: float = np.inf,
     blocks: np.ndarray | None = None,
 ) -> Fit:
@@ -44,8 +44,8 @@ def maximise(
 
     The information of a wide design is computed only every few steps, and the first steps may
     use the `blocks` of an earlier fit. It stops early once the log-likelihood is `enough`, when
-    ten steps like the last would not reach a `rival`'s, or when a step adds next to nothing to
-    its lead over a `baseline`.
+    ten steps like the last would not reach the value `to_beat`, or when a step adds next to
+    nothing to its lead over a `baseline`.
     """
     precision = np.full(start.shape, precision)
     coefficients, linear = start, start @ design
@@ -81,7 +81,7 @@ def maximise(
         gain = objective - before
         if present.value >= enough or promised < RELATIVE_TOLERANCE * (present.value - baseline):
             break
-        if gain < tolerance / 10 or present.value + 10 * max(gain, length * promised) < rival:
+        if gain < tolerance / 10 or present.value + 10 * max(gain, length * promised) < to_beat:
             if thorough:
                 break
             age, length = lifetime, 1.0

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 
 CHANCE = 4.6  # nats of evidence for a correlation among rows that repeat by chance
 
@@ -38,7 +38,7 @@ class Clusters(NamedTuple):
             return float(not self.by_chance and sizes.max() > 1)
         if self.by_chance:
             between = (sums / sizes).sum() / squares.sum() * sizes.sum() * len(errors)
-            if free < len(sizes) / 3 or surprise(between, free * len(errors)) < CHANCE:
+            if free < len(sizes) / 3 or chi2_evidence(between, free * len(errors)) < CHANCE:
                 return 0.0
         inflation = len(sizes) / max(free, len(sizes) / 3)
         return float(np.clip((inflation * sums - squares)[sizes > 1].sum() / spread, 0, 1))

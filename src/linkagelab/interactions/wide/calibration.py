@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import chdtri
 
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 
 POINTS = 200
 MEDIAN_ERROR = 2.33  # the standard error of an inflation factor, times the root of its tests
@@ -24,7 +24,7 @@ class Quantiles(NamedTuple):
     def of(cls, order: int, statistics: np.ndarray) -> Self:
         count = len(statistics)
         ranks = np.unique(np.geomspace(1, count, POINTS).round().astype(int))
-        observed = surprise(np.sort(statistics)[-ranks], 1) / np.log(10)
+        observed = chi2_evidence(np.sort(statistics)[-ranks], 1) / np.log(10)
         expected = -np.log10(ranks / (count + 1))
         inflation = float(np.median(statistics) / chdtri(1, 0.5))
         return cls(order, count, inflation, expected.round(3).tolist(), observed.round(3).tolist())

@@ -19,7 +19,7 @@ from linkagelab.interactions.wide.products import Criterion, linear_pair_statist
 from linkagelab.interactions.wide.recoding import Planes, Recoding
 from linkagelab.interactions.workers import Workers
 from linkagelab.kernels.tallies import aligned_bitsets
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 
 BOX_SETS = 2**24
 BLOCK_BYTES, CACHE_BYTES = 2**25, 2**28
@@ -125,7 +125,7 @@ class ProductScan:
             return statistics[statistics > 0], found[statistics > 0]
 
         statistics, found = map(np.concatenate, zip(*self.workers.map(task, own), strict=True))
-        evidence = surprise(statistics, freedom) - math.log(max(sets, 1))
+        evidence = chi2_evidence(statistics, freedom) - math.log(max(sets, 1))
         groups = map(tuple, np.sort(found).tolist())
         return best_hits(map(ScanHit, evidence.round(4).tolist(), groups))
 

@@ -23,7 +23,7 @@ from linkagelab.interactions.wide.calibration import Quantiles
 from linkagelab.interactions.wide.exhaustive import CHANCE_HITS, ProductScan, ScanHit, best_hits
 from linkagelab.interactions.wide.recoding import CODES, Recoding
 from linkagelab.interactions.workers import Workers
-from linkagelab.stats.evidence import surprise
+from linkagelab.stats.evidence import chi2_evidence
 
 WIDE = 1_024  # conditions
 MAX_SETS = 1e14
@@ -171,7 +171,9 @@ class FirstStage:
         scans = len(statistics)
         lines, tables = statistics[:, 0].sum(0), statistics.sum((0, 1))
         best = np.union1d(*(np.argsort(-s, kind="stable")[:MAX_CLUMPED] for s in (lines, tables)))
-        evidence = np.maximum(surprise(lines[best], scans), surprise(tables[best], 2 * scans))
+        evidence = np.maximum(
+            chi2_evidence(lines[best], scans), chi2_evidence(tables[best], 2 * scans)
+        )
         evidence = (evidence - math.log(len(self.variables))).round(4)
         return [
             ScanHit(float(evidence[k]), (int(self.variables[best[k]]),))

@@ -1,6 +1,6 @@
-"""Confirms rules. A rule is an interaction if its factors are linked by the one test.
+"""Tests rules. A rule is an interaction if conditional tests connect all its factors.
 
-Two factors are linked if they interact on the rows where the rule's other factors hold.
+A conditional test asks whether two factors interact on the rows where the rule's others hold.
 """
 
 import math
@@ -36,46 +36,46 @@ class Confirmed(NamedTuple):
         return self.term.group
 
 
-class Dissected(NamedTuple):
+class TestedRules(NamedTuple):
     confirmed: list[Confirmed]
-    loose: list[Term]  # parts of rules that act on one attribute
+    steps: list[Term]  # parts of rules that act on one attribute
 
 
 def confirm_rules(
     model: WorkingModel, scope: Scope, rules: RuleSet, terms: Iterable[Term]
-) -> Dissected:
+) -> TestedRules:
     """A rule whose parts merely add up is judged as those."""
-    judge, result = _Judge(model, scope, rules), Dissected([], [])
+    tester, result = _RuleTester(model, scope, rules), TestedRules([], [])
     pending = [term.rule for term in terms]
     for rule in pending:
         term = rule_term(rule)
         if len(term.group) == 1:
-            result.loose.append(term)
+            result.steps.append(term)
             continue
-        link, parts = judge.weakest_link(rule)
+        joint, parts = tester.weakest_test(rule)
         if parts and rules.exact and 2 < len(rule) <= SMALL_RULE:
             parts += [_without(rule, factor) for factor in rule]
         pending += [part for part in dict.fromkeys(parts) if part not in pending]
         if (
             not parts
             and scope.reports(term.group)
-            and (effect := judge.effect(rule)) > scope.threshold
+            and (effect := tester.effect(rule)) > scope.threshold
         ):
-            result.confirmed.append(Confirmed(term, effect, link))
+            result.confirmed.append(Confirmed(term, effect, joint))
     return result
 
 
-class _Judge:
+class _RuleTester:
     def __init__(self, model: WorkingModel, scope: Scope, rules: RuleSet) -> None:
         self.model, self.rules, self.threshold = model, rules, scope.threshold
         self.holds, self.weights = model.evaluator.holds, model.response.weights
         self.totals = np.bincount(rules.levels, self.weights)
         self.residuals = model.response.residuals(model.linear)[0]
-        self.needed = self.threshold + (0 if rules.exact else rules.link_correction)
+        self.needed = self.threshold + (0 if rules.exact else rules.conditional_correction)
 
     def effect(self, rule: Spelled) -> float:
         """By the G-test of its best factor within the others, or by least squares."""
-        evidence, size = self.rules.strengths.get(rule, 0.0), len(self.totals)
+        evidence, size = self.rules.evidence.get(rule, 0.0), len(self.totals)
         for factor in rule:
             rows = np.flatnonzero(self._rows(_without(rule, factor)))
             cells = self.rules.levels[rows] + size * self.holds(factor)[rows]
@@ -88,10 +88,10 @@ class _Judge:
             evidence = max(evidence, association(counts))
         return self.rules.corrected(evidence, self.rules.correction(rule))
 
-    def weakest_link(self, rule: Spelled) -> tuple[float, list[Spelled]]:
-        """The corrected evidence that holds a rule together, or the parts that it falls into.
+    def weakest_test(self, rule: Spelled) -> tuple[float, list[Spelled]]:
+        """The least corrected evidence among the tests that connect a rule, or else its parts.
 
-        Links must connect all factors. The two halves of every split of a contrast must be linked.
+        The two halves of every split of a contrast must pass the test too.
         """
         group, certain = attributes_of(rule), self._is_class(rule)
         part_of: dict[Factor, Spelled] = {factor: (factor,) for factor in rule}
@@ -99,28 +99,34 @@ class _Judge:
         for pair in self._likeliest_pairs(rule):
             first, second = (part_of[factor] for factor in pair)
             if first != second:
-                link = self._link(group, _without(rule, *pair), pair, certain)
-                if link > self.threshold:
+                joint = self._conditional_test(group, _without(rule, *pair), pair, certain)
+                if joint > self.threshold:
                     joined = tuple(factor for factor in rule if factor in first + second)
                     part_of.update(dict.fromkeys(joined, joined))
-                    weakest = min(weakest, link)
+                    weakest = min(weakest, joint)
         if part_of[rule[0]] != rule:
             return weakest, list(dict.fromkeys(part_of.values()))
         for factor in rule:
             context = _without(rule, factor)
-            splits = [(self._link(group, context, h, certain), h) for h in _halves(factor)]
-            link, halves = min(splits, key=lambda split: round(split[0], 6), default=(math.inf, ()))
-            if link <= self.threshold:
-                return link, [(*context, half) for half in halves]
-            weakest = min(weakest, link)
+            splits = [
+                (self._conditional_test(group, context, h, certain), h) for h in _halves(factor)
+            ]
+            joint, halves = min(
+                splits, key=lambda split: round(split[0], 6), default=(math.inf, ())
+            )
+            if joint <= self.threshold:
+                return joint, [(*context, half) for half in halves]
+            weakest = min(weakest, joint)
         return weakest, []
 
-    def _link(self, group: Group, context: Spelled, pair: Spelled, certain: bool) -> float:
+    def _conditional_test(
+        self, group: Group, context: Spelled, pair: Spelled, certain: bool
+    ) -> float:
         """If the model already joins the pair, they must interact otherwise within the context."""
         model, members, likeness = self.model, set(group), self.model.likeness(group)
 
         def admits(term: Term) -> bool:
-            """Sibling rules of the same order would explain one side of the link away."""
+            """Sibling rules of the same order would explain one side of the pair away."""
             sibling = (
                 len(term.group) >= len(group) and min(likeness[j] for j in term.group) <= RELATED
             )
@@ -145,20 +151,18 @@ class _Judge:
             self.needed,
             certain=certain,
         )
-        return self.rules.corrected(verdict.evidence, self.rules.link_correction)
+        return self.rules.corrected(verdict.evidence, self.rules.conditional_correction)
 
     def _likeliest_pairs(self, rule: Spelled) -> list[Spelled]:
         """By the residuals' rough contrast in each pair's four cells."""
         fails = ~np.array([self.holds(factor) for factor in rule])
         near = np.flatnonzero((count := fails.sum(0, dtype=np.uint8)) <= 2)
         fails, count, residuals = fails[:, near], count[near], self.residuals[:, near]
-        pairs, strengths = list(combinations(range(len(rule)), 2)), []
+        pairs, scores = list(combinations(range(len(rule)), 2)), []
         for i, j in pairs:
             signs = (count - fails[i] - fails[j] == 0) * (1.0 - 2 * (fails[i] ^ fails[j]))
-            strengths.append(-round(((residuals @ signs) ** 2).sum() / (signs @ signs + 1), 9))
-        return [
-            (rule[pairs[k][0]], rule[pairs[k][1]]) for k in np.argsort(strengths, kind="stable")
-        ]
+            scores.append(-round(((residuals @ signs) ** 2).sum() / (signs @ signs + 1), 9))
+        return [(rule[pairs[k][0]], rule[pairs[k][1]]) for k in np.argsort(scores, kind="stable")]
 
     def _is_class(self, rule: Spelled) -> bool:
         """Whether a class is exactly the rule's rows. Of two, any cell of a small rule will do."""
