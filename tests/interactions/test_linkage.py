@@ -200,3 +200,9 @@ def test_too_many_classes_are_refused():
 @pytest.mark.parametrize("kind", [LinkageClassifier, LinkageRegressor])
 def test_it_is_a_scikit_learn_estimator(kind):
     check_estimator(kind())
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_pair_whose_cells_are_the_classes_is_a_pair(seed):
+    X = np.random.default_rng(seed).integers(3, size=(900, 6))
+    assert LinkageClassifier(random_state=0).fit(X, 3 * X[:, 1] + X[:, 4]).groups_ == [(1, 4)]

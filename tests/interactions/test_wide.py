@@ -212,3 +212,12 @@ def test_rows_are_copies_only_if_the_whole_table_says_so(study):
     X = np.repeat(X[:, :8], 50, axis=1)
     model = LinkageClassifier(random_state=0).fit(X, (X[:, 0] + X[:, 150]) % 2)
     assert [[j // 50 for j in group] for group in model.groups_] == [[0, 3]]
+
+
+def test_causes_that_sampling_by_the_target_correlates_are_two_loci():
+    rng = np.random.default_rng(0)
+    X = genotypes(rng, 60_000, 12, (0, 1))
+    y = rng.random(len(X)) < 1 / (1 + np.exp(8 - 1.7 * (X[:, 0] + X[:, 1])))
+    rows = np.concatenate([np.flatnonzero(y)[:1_500], np.flatnonzero(~y)[:1_500]])
+    assert np.corrcoef(X[rows, :2].T)[0, 1] > 0.15
+    assert sorted(LinkageClassifier(random_state=0).fit(X[rows], y[rows]).groups_) == [(0,), (1,)]

@@ -1,6 +1,7 @@
 """A long scan's size and expected time, to be said before it starts."""
 
-from linkagelab.interactions.traits import scan_seconds, scan_size
+from linkagelab.interactions.set_counts import scan_size
+from linkagelab.interactions.traits import scan_seconds
 
 LONG = 5.0  # seconds
 

@@ -53,7 +53,7 @@ class Loci:
         self.linked: dict[int, set[int]] = {j: set() for j in members}
         if len(members) < 2:
             return
-        sizes = abs(self._correlations(members))
+        sizes = self._correlations(members)
         chance = STANDARD_ERRORS / min(len(sample), ROWS) ** 0.5
         variants, places = np.array(self._variants), np.searchsorted(self._variants, members)
         near = sizes > max(NEIGHBOUR, chance)
@@ -90,12 +90,19 @@ class Loci:
         return strongest(own) > math.log(len(variants) / LEFTOVER_LEVEL)
 
     def _correlations(self, members: list[int]) -> np.ndarray:
-        rows = np.arange(min(len(self._evaluator.sample), ROWS))
-        design, own = self._evaluator.design(self._covariates, rows), self._dosages(members)
-        own = own - least_squares(design, np.ones(len(rows)), own) @ design
-        own = (own / np.linalg.norm(own, axis=1, keepdims=True).clip(1e-9)).astype(np.float32)
+        """The smaller in size of that given the target too, and that without.
+
+        Sampling by the target correlates its causes, and so does adjusting for it.
+        """
+        sample, own = self._evaluator.sample, self._dosages(members)
+        rows = np.arange(min(len(sample), ROWS))
+        covariates = self._evaluator.design(self._covariates, rows)
+        designs = covariates, np.vstack([covariates, sample.response.subset(rows).observed()])
+        own = np.vstack([own - least_squares(d, np.ones(len(rows)), own) @ d for d in designs])
+        own = (own / np.linalg.norm(own, axis=1, keepdims=True).clip(1e-3)).astype(np.float32)
         chunks = (self._variants[k : k + CHUNK] for k in range(0, len(self._variants), CHUNK))
-        return np.hstack([own @ self._dosages(chunk).T for chunk in chunks])
+        sizes = abs(np.hstack([own @ self._dosages(chunk).T for chunk in chunks]))
+        return np.minimum(*np.split(sizes, 2))
 
     def _dosages(self, variants: list[int]) -> np.ndarray:
         """Variants by rows: centred, of length one, and zero where missing."""

@@ -17,7 +17,7 @@ from linkagelab.interactions.model import WorkingModel
 from linkagelab.interactions.rule_sets import RuleSet
 from linkagelab.interactions.scope import Scope
 from linkagelab.interactions.terms import Term, attributes_of, rule_term
-from linkagelab.interactions.testing import compare_terms
+from linkagelab.interactions.testing import compare_terms, decides
 from linkagelab.stats.evidence import association
 
 LEAST_EXPECTED = 10  # rows of each level in a rule, for its least-squares evidence to count
@@ -93,7 +93,10 @@ class _RuleTester:
 
         The two halves of every split of a contrast must pass the test too.
         """
-        group, certain = attributes_of(rule), self._is_class(rule)
+        group, model = attributes_of(rule), self.model
+        certain = self._is_class(rule) or (
+            len(group) == 2 and decides(model, group, model.known_rows(group))
+        )
         part_of: dict[Factor, Spelled] = {factor: (factor,) for factor in rule}
         weakest = math.inf
         for pair in self._likeliest_pairs(rule):

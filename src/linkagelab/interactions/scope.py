@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from linkagelab.data.table import Group
+from linkagelab.interactions.set_counts import sets_of
 
 ALPHA = 0.01
 # Shares of alpha. Products of three attributes get half of HIGHER_SHARE, of four a quarter...
@@ -46,9 +47,6 @@ class Scope:
 
     def correction(self, order: int) -> float:
         """The logarithm of Bonferroni's divisor for a smooth term of this order."""
-        searched = self.attributes - len(self.covariates)
-        sets = math.comb(searched, order)
-        if self.focus:
-            sets -= math.comb(searched - len(self.focus), order)
+        sets = sets_of(self.attributes - len(self.covariates), order, len(self.focus))
         share = {1: MAIN_SHARE, 2: PAIRS_SHARE}.get(order, HIGHER_SHARE / 2 ** (order - 2))
         return math.log(max(sets, 1)) - math.log(share)

@@ -82,12 +82,12 @@ def judge_product(
         evaluator.values(whole, rows),
         [(places_in(term, whole), share) for term, share in shapes.items()],
         needed,
-        certain=len(group) == 2 and _decides(model, group, rows),
+        certain=len(group) == 2 and decides(model, group, rows),
     )
     return list(shapes)[verdict.shape], verdict
 
 
-def _decides(model: WorkingModel, pair: Group, rows: np.ndarray) -> bool:
+def decides(model: WorkingModel, pair: Group, rows: np.ndarray) -> bool:
     """Whether each cell of the pair holds one class."""
     sample, response = model.evaluator.sample, model.response
     if not response.discrete or not sample.numbers.keys().isdisjoint(pair):

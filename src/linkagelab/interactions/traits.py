@@ -1,7 +1,6 @@
 """What the interaction search tells the pipeline and the report about itself."""
 
-from math import comb
-
+from linkagelab.interactions.set_counts import scan_size, sets_of
 from linkagelab.traits import ScanWork, TableShape, Traits
 
 # On one core, a second.
@@ -10,29 +9,20 @@ TRIPLE_RATE = 1.5e11
 READING_RATE = 1.5e9  # genotypes
 ORDER_SLOWDOWN = 3  # for each order past triples
 MAX_CLASS_SLOWDOWN = 4
-READINGS = 2  # of the whole table, by a scan or by each of its parts
+READINGS = 3  # of the whole table, by a scan or by each of its parts
 PART_MEGABYTES = 400  # the most that a part holds of the table, at a byte a cell
 CONFIRMED_COLUMNS = 1_000  # about the most that a wide table's hits leave
-
-
-def scan_size(columns: int, order: int, focus: int = 0) -> int:
-    """The sets of 2 to `order` columns. With `focus` columns in focus, those that hold one."""
-    return sum(_sets(columns, size, focus) for size in range(2, min(order, columns) + 1))
 
 
 def scan_seconds(rows: int, columns: int, order: int, focus: int = 0, classes: int = 2) -> float:
     """Of one core, to read the table and score those sets."""
     sizes = range(2, min(order, columns) + 1)
-    scoring = rows * sum(_sets(columns, size, focus) / _rate(size) for size in sizes)
+    scoring = rows * sum(sets_of(columns, size, focus) / _rate(size) for size in sizes)
     return scoring * min(max(classes - 1, 1), MAX_CLASS_SLOWDOWN) + reading_seconds(rows, columns)
 
 
 def reading_seconds(rows: int, columns: int) -> float:
     return READINGS * rows * columns / READING_RATE
-
-
-def _sets(columns: int, size: int, focus: int) -> int:
-    return comb(columns, size) - (comb(max(columns - focus, 0), size) if focus else 0)
 
 
 def _rate(size: int) -> float:

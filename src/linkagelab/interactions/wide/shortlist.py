@@ -15,9 +15,9 @@ from linkagelab.interactions.additive import empty_model, with_main_effects
 from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scan import MAX_ORDER
 from linkagelab.interactions.scope import Scope
+from linkagelab.interactions.set_counts import scan_size
 from linkagelab.interactions.stages import on_its_scale
 from linkagelab.interactions.terms import Evaluator
-from linkagelab.interactions.traits import scan_size
 from linkagelab.interactions.view import View
 from linkagelab.interactions.wide.calibration import Quantiles
 from linkagelab.interactions.wide.exhaustive import CHANCE_HITS, ProductScan, ScanHit, best_hits
