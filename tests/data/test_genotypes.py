@@ -196,13 +196,17 @@ def test_variants_get_distinct_names(bed):
     assert read_bed(bed).names == names
 
 
-def test_sex_chromosomes_are_searched_only_within_one_sex(bed):
+def test_sex_chromosomes_are_searched_only_given_the_sex(bed):
     edit(bed.with_suffix(".bim"), c0=["1", "23", "chrX", "Y", "25", "MT"])
     data = load_dataset(bed, drop="s0", focus="s2")
     assert data.X.names == ["s2", "s4", "s5"]
     assert_array_equal(data.X.frame(np.arange(3)), CALLS[:, [2, 4, 5]])
     assert "2 variants on the sex chromosomes" in data.notes[-1]
     assert joined(bed, SAMPLES[1::2]).X.shape == (ROWS // 2, VARIANTS)
+    assert load_dataset(bed, covariates="sex").X.shape == (ROWS, 1 + VARIANTS)
+    with pytest.warns(UserWarning, match="3 variants on the sex chromosomes"):
+        assert read_bed(bed).names == ["s0", "s4", "s5"]
+    assert read_bed(bed, sex_chromosomes=True).shape == (ROWS, VARIANTS)
     edit(bed.with_suffix(".bim"), c0=range(22, 28))  # cattle, say
     assert load_dataset(bed).X.shape == (ROWS, VARIANTS)
 

@@ -237,6 +237,7 @@ def test_repeated_names_are_numbered(read):
         ("", "t.csv", "t.csv: the file is empty"),
         ("\ufeff\n,,\n", "t.csv", "empty"),
         ("a,b\n", "t.csv", "no data rows"),
+        ("a,b\n$3,x\n€3,y\n$4,x\n", "t.csv", "column 'a' mixes the currencies"),
         (CSV + "red,3\n" + BODY, "t.csv", "row 10 has 2 fields, but most rows have 4"),
         (CSV + "red,3,1,5,no\n", "t.csv", "row 10 has 5 fields"),
         (CSV + 'red,"3,1.5,no\n' + BODY, "t.csv", "row 10 .* open quote"),

@@ -9,7 +9,7 @@ import pandas as pd
 
 from linkagelab.data import roles, targets
 from linkagelab.data.files.layout import Sheet
-from linkagelab.data.files.plink import is_bed, open_bed
+from linkagelab.data.files.plink import is_bed, open_bed, reveals_sex
 from linkagelab.data.files.reading import FilePath, Options, declare, naming, read_sheet, typed
 from linkagelab.data.files.schema import Schema
 from linkagelab.data.files.values import as_categories
@@ -150,8 +150,7 @@ def _load_genotypes(
         schema = Schema.learn(sheet, others, y, declared)
     X = replace(genotypes, people=person[sheet.rows].to_numpy(), others=others)
     with naming(path):
-        sexes, named = fam["SEX"].iloc[X.people], [*covariates, *focus]
-        X = _searchable(X, sexes, drop, named, sheet.notes)
+        X = _searchable(X, fam["SEX"].iloc[X.people], drop, covariates, focus, sheet.notes)
     return Dataset(X, y, sheet.notes, ["FID", "IID"], schema, ids, weights, covariates, focus)
 
 
@@ -167,18 +166,25 @@ def _column_or_variant(sheet: Sheet, variants: pd.Index, name: str) -> str:
 
 
 def _searchable(
-    X: Genotypes, sexes: pd.Series, drop: list[str], named: list[str], notes: list[str]
+    X: Genotypes,
+    sexes: pd.Series,
+    drop: list[str],
+    covariates: list[str],
+    focus: list[str],
+    notes: list[str],
 ) -> Genotypes:
-    """Calls on a sex chromosome reveal a person's sex, and pairs of them would seem to interact."""
+    """Without the dropped variants, and those that differ by sex unless a covariate tells it."""
     wanted = ~X.variants.index.isin(drop)
-    if set(sexes) not in ({"1"}, {"2"}):
-        sexed = X.variants["chromosome"].isin(["X", "Y", "Z", "W"]).to_numpy()
-        sexed = sexed & wanted & ~X.variants.index.isin(named)
-        if sexed.any():
-            notes.append(
-                f"Left out {counted(sexed.sum(), 'variant')} on the sex chromosomes, whose calls "
-                "differ by sex. To search them, analyse each sex alone."
-            )
+    sexed = reveals_sex(X, sexes) & wanted & ~X.variants.index.isin([*covariates, *focus])
+    adjusted = set(sexes) == {"1", "2"} and any(
+        np.array_equal(pd.factorize(X.others[name])[0], pd.factorize(sexes)[0])
+        for name in X.others.columns.intersection(covariates)
+    )
+    if sexed.any() and not adjusted:
+        notes.append(
+            f"Left out {counted(sexed.sum(), 'variant')} on the sex chromosomes, whose calls "
+            "differ by sex. To search them, adjust for the .fam's sex (--covariate SEX)."
+        )
         wanted &= ~sexed
     if not wanted.any():
         raise ValueError(" ".join(["no variant is left to learn from.", *notes[-1:]]))

@@ -19,8 +19,9 @@ _MISSING_NUMBER = (  # as people type it; as Stata and SAS write it; and REDCap'
 )
 _CODE = r"^(0\d+|\d{16,})$"  # a number would lose its leading zeros or its last digits
 _PLAIN_NUMBER = r"(?i)^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
+CURRENCY = "[$€£¥]"
 _PLAINER = [  # currency and percent signs, then three ways to write a minus
-    (r" ?[$€£¥] ?| ?%$", ""),
+    (f" ?{CURRENCY} ?| ?%$", ""),
     ("\u2212", "-"),
     (r"^\((.+)\)$", r"-\1"),
     (r"^([\d.,]+[.,]\d+)-$", r"-\1"),
@@ -38,12 +39,13 @@ class Cells:
     missing: np.ndarray
     no_number: np.ndarray  # missing if the column is numeric, such as "-"
     is_code: np.ndarray  # digits that are no quantity, such as 007
+    is_money: np.ndarray  # a number with a currency sign
     point: np.ndarray  # the number if "." is the decimal mark, else NaN
     comma: np.ndarray  # the number if "," is
 
     def take(self, rows: np.ndarray | slice) -> Self:
-        facts = self.blank, self.missing, self.no_number, self.is_code, self.point, self.comma
-        return type(self)(self.codes[rows], self.words, *facts)
+        facts = self.blank, self.missing, self.no_number, self.is_code, self.is_money
+        return type(self)(self.codes[rows], self.words, *facts, self.point, self.comma)
 
     def text(self, row: int) -> str:
         return self.words[self.codes[row]].as_py()
@@ -124,7 +126,8 @@ def coded_cells(
     absent = _flags(pc.is_in(words, pa.array(missing)))
     point, comma = _numbers(words)
     no_number = absent | _matches(words, _MISSING_NUMBER, np.isnan(point))
-    facts = (blank, absent, no_number, _matches(words, _CODE, point == comma), point, comma)
+    is_code, is_money = _matches(words, _CODE, point == comma), _matches(words, CURRENCY)
+    facts = (blank, absent, no_number, is_code, is_money, point, comma)
     parts = (map(fact.take(held).__getitem__, spans) for fact in (words, *facts))
     return list(map(Cells, codes[:, :height], *parts))
 

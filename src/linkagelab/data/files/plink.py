@@ -1,6 +1,7 @@
 """Opens PLINK 1's files: the calls in a .bed, its variants in a .bim and its people in a .fam."""
 
 import csv
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -20,12 +21,25 @@ def is_bed(path: FilePath) -> bool:
     return Path(path).suffix.lower() == ".bed"
 
 
-def read_bed(path: FilePath) -> Genotypes:
-    """Every person and variant of a .bed, which needs its .bim and .fam beside it.
+def read_bed(path: FilePath, sex_chromosomes: bool = False) -> Genotypes:
+    """Every person of a .bed, in the order of the .fam. The calls stay in the file.
 
-    The calls stay in the file. The rows are in the order of the .fam.
+    Unless all people have one sex, variants on the sex chromosomes are left out with a warning.
+    Ask for `sex_chromosomes` only if you will adjust for sex, or fit each sex alone.
     """
-    return open_bed(path)[0]
+    genotypes, fam = open_bed(path)
+    confounded = reveals_sex(genotypes, fam["SEX"])
+    if sex_chromosomes or not confounded.any():
+        return genotypes
+    count = counted(confounded.sum(), "variant")
+    warnings.warn(f"Left out {count} on the sex chromosomes; see `sex_chromosomes`.", stacklevel=2)
+    return genotypes.keeping(np.flatnonzero(~confounded))
+
+
+def reveals_sex(genotypes: Genotypes, sexes: pd.Series) -> np.ndarray:
+    """For each variant, whether its calls differ by sex, so that pairs would seem to interact."""
+    one_sex = set(sexes) in ({"1"}, {"2"})
+    return genotypes.variants["chromosome"].isin([] if one_sex else list("XYZW")).to_numpy()
 
 
 def open_bed(path: FilePath) -> tuple[Genotypes, pd.DataFrame]:

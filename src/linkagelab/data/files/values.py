@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from linkagelab.data.columns import MAX_CATEGORIES
-from linkagelab.data.files.cells import MISSING, Cells
+from linkagelab.data.files.cells import CURRENCY, MISSING, Cells
 from linkagelab.data.files.layout import Sheet
 from linkagelab.data.wording import listed
 from linkagelab.kernels.jit import routine
@@ -71,7 +71,7 @@ def whole_numbers(sheet: Sheet, names: Iterable[str]) -> list[pd.DataFrame]:
     groups: list[dict[str, Cells]] = [{}, {}, {}]
     for name in names:
         c = sheet.columns[name]
-        groups[_wholeness(c.codes, c.point, c.comma, c.is_code, c.missing)][name] = c
+        groups[_wholeness(c.codes, c.point, c.comma, c.is_code | c.is_money, c.missing)][name] = c
     frames = []
     for group, dtype in zip(groups, (np.int64, float), strict=False):
         block = np.empty((len(group), len(sheet.rows)), dtype)
@@ -112,6 +112,12 @@ def holds_numbers(sheet: Sheet, name: str, decimal: str | None) -> bool:
     if _has_versions(cells, numbers) or (decimal != "," and _has_lists(sheet, cells)):
         sheet.notes.append(f"{name!r} is read as lists or labels. If not, declare it numeric.")
         return False
+    signs = set(re.findall(CURRENCY, "".join(cells.spelled(numbers & cells.is_money))))
+    if len(signs) > 1 and not text.any():
+        raise ValueError(
+            f"column {name!r} mixes the currencies {listed(sorted(signs))}. Convert them to one, "
+            "or declare the column numeric or nominal."
+        )
     many, words = numbers.sum() > FEW_VALUES, counts[text].sum()
     if many and words and (words <= 0.25 * counts.sum() or text.sum() == 1):
         raise ValueError(
