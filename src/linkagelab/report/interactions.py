@@ -220,7 +220,7 @@ def _add_candidates(document: Document, findings: Findings) -> None:
             words.title(miss.attributes),
             _positions(miss.attributes, findings),
             _p_value(miss.interaction_p),
-            _p_value(miss.uncorrected_p),
+            f"{miss.uncorrected_p:.2g}",  # among many groups, all are far below 0.001
             miss.reason,
         )
         for miss in findings.candidates[:_LISTED_CANDIDATES]
