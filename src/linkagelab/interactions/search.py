@@ -13,6 +13,7 @@ from linkagelab.interactions.proposals import propose
 from linkagelab.interactions.rules import (
     Rule,
     alone,
+    feature_of,
 )
 from linkagelab.interactions.scan import Mapper
 from linkagelab.interactions.selection import RuleModel, Selector
@@ -20,6 +21,7 @@ from linkagelab.interactions.stepwise import Classes
 
 PASSES = 3
 ROUNDS = 25
+BACKTRACKS = 6
 PROGRESS = 0.01  # of the squared error that is explained or, if that is less, of what is left
 
 
@@ -86,7 +88,7 @@ class _Searcher:
                 best = self._grow(best, found)
             if set(best.rules) == set(before.rules) or not self._advances(best, [before]):
                 break
-        return best
+        return self._backtrack(best)
 
     def _grow(self, best: RuleModel, found: list[Rule]) -> RuleModel:
         """Try the rules' neighbours while that helps, and otherwise restart the beam search."""
@@ -109,7 +111,36 @@ class _Searcher:
 
     def _advances(self, new: RuleModel, earlier: list[RuleModel]) -> bool:
         """Penalties depend on the rules present, so rules can replace one another without end."""
-        step = max(PROGRESS * min(new.error, self.selector.classes.total_error - new.error), 1e-6)
+        step = self._least_progress(new)
         return new.error < min(other.error for other in earlier) - step or (
             new.objective < min(other.objective for other in earlier) - step
         )
+
+    def _least_progress(self, model: RuleModel) -> float:
+        return max(
+            PROGRESS * min(model.error, self.selector.classes.total_error - model.error),
+            1e-6,
+        )
+
+    def _backtrack(self, best: RuleModel) -> RuleModel:
+        """Refit without the strongest conjunction, for as long as that ends in a better model.
+
+        A rule taken too early is too broad, and others then serve only to correct it.
+        """
+        tried: set[Rule] = set()
+        failures = 0
+        while failures < 2 and len(tried) < BACKTRACKS:
+            banned = [rule for rule in best.rules if len(rule) > 1 and rule not in tried][:1]
+            if not banned or len(best.rules) < 3:
+                break
+            tried.update(banned)
+            trial = self.selector.select([r for r in best.rules if r != banned[0]], banned=banned)
+            used = [feature_of(factor) for factor in best.factors]
+            for _ in range(2):
+                proposals = self._propose(trial, banned + trial.rules[::-1][:4], used, False)
+                trial = self.selector.select(trial.rules, (), proposals, banned=banned)
+            trial = self.selector.select(trial.rules)
+            failures += best.objective - trial.objective <= self._least_progress(best)
+            if trial.objective < best.objective - 1e-6:
+                best = trial
+        return best

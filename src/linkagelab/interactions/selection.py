@@ -1,7 +1,7 @@
 """Selects rules by minimum description length (Rissanen, 1978)."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +55,8 @@ class Selector:
         present: list[Rule],
         candidates: Sequence[Rule] = (),
         proposals: Sequence[Proposal] = (),
+        *,
+        banned: Collection[Rule] = (),
     ) -> RuleModel:
         """Start from the present rules, and choose among them, their parts and the newcomers."""
         proposed = [rule for p in proposals for rule in (p.rule, p.sibling)]
@@ -68,6 +70,7 @@ class Selector:
         bits = self.features.rule_bits(rules)
         by_length = np.argsort(code_lengths[1:], kind="stable") + 1
         kept = np.union1d(by_length[first_distinct(bits[by_length])], np.arange(len(present) + 1))
+        kept = np.setdiff1d(kept, [places.get(rule, -1) for rule in banned])
         model = Stepwise(bits[kept], self.classes)
         for place in range(1, len(present) + 1):
             model.add(place)
