@@ -71,7 +71,7 @@ def run(data: Path | None) -> list[Row]:
             timed("quick config, nothing to do", *QUICK, repeats=3),
             timed("default config, planning", "snakemake", "--dry-run", repeats=2),
         ]
-        for learners, runs in ((1, 5000), (500, 10), (5000, 1)):
+        for learners, runs in ((1, 5000), (1000, 5)):
             Path(folder, "sweep.yaml").write_text(sweep(learners, runs))
             case = f"planning 5,000 runs of {learners:,} learners"
             rows.append(timed(case, "snakemake", "--dry-run", "--configfile", "sweep.yaml"))
