@@ -2,6 +2,7 @@
 
 from linkagelab.interactions.set_counts import scan_size
 from linkagelab.interactions.traits import scan_seconds
+from linkagelab.wording import counted
 
 LONG = 5.0  # seconds
 
@@ -17,6 +18,6 @@ def forecast(
     sets = "pairs" if order == 2 else f"sets of up to {order}"
     return (
         f"Scanning {scan_size(columns, order, focus):,} {sets} of {columns:,} columns on {rows:,} "
-        f"rows takes about {seconds / size:,.0f} {unit} with {threads} "
-        f"{'thread' if threads == 1 else 'threads'}, or five times that without AVX-512."
+        f"rows takes about {seconds / size:,.0f} {unit} with {counted(threads, 'thread')}, "
+        "or five times that without AVX-512."
     )

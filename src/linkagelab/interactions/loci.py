@@ -57,8 +57,8 @@ class Loci:
         chance = STANDARD_ERRORS / min(len(sample), ROWS) ** 0.5
         variants, places = np.array(self._variants), np.searchsorted(self._variants, members)
         near = sizes > max(NEIGHBOUR, chance)
-        for j, row in zip(members, sizes, strict=True):
-            self._neighbours[j] = {j, *variants[row > max(NEIGHBOUR, chance)].tolist()}
+        for j, row, close in zip(members, sizes, near, strict=True):
+            self._neighbours[j] = {j, *variants[close].tolist()}
             self._correlated[j] = set(variants[row > max(CORRELATED, chance)].tolist()) - {j}
         shared = 1.0 * near @ near.T > 0
         loci = connected_components(shared | (sizes[:, places] > max(LINKED, chance)))[1]

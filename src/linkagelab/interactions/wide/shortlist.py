@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from linkagelab.interactions.additive import empty_model, with_main_effects
+from linkagelab.interactions.loci import NEIGHBOUR
 from linkagelab.interactions.sample import Sample
 from linkagelab.interactions.scan import MAX_ORDER
 from linkagelab.interactions.scope import Scope
@@ -29,7 +30,7 @@ WIDE = 1_024  # conditions
 MAX_SETS = 1e14
 MAX_COLUMNS, MORE_COLUMNS = 256, 48  # for each order's leading hits, and for those near them
 MAX_CLUMPED = 4_096  # hits of each order
-SAME_SIGNAL, NEIGHBOUR = 0.3, 0.2  # correlations
+SAME_SIGNAL = 0.3  # a correlation
 MAX_NEIGHBOURS = 4_096
 SUGGESTED, MAX_SUGGESTED, EXTENDED = 6, 64, 12  # hits
 CALIBRATED, COMMON = 160, 20.0  # variables, and the kurtosis of the rarest that is preferred
